@@ -1,0 +1,1 @@
+//! The run loop, models, roles, tools and pipeline stages.

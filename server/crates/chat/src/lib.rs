@@ -1,0 +1,1 @@
+//! Chat platforms behind one trait, with one renderer and one outbox.

@@ -1,0 +1,4 @@
+//! Muster's records, operations, permissions, events and jobs.
+
+pub mod models;
+pub mod runs;

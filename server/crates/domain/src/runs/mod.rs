@@ -1,0 +1,2 @@
+mod step;
+pub use step::{Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};

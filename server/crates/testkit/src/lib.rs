@@ -1,0 +1,1 @@
+//! A scripted model, fake platforms and a world to test Muster in.

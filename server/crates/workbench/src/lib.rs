@@ -1,0 +1,1 @@
+//! Git checkouts, confined file access and the sandbox.
