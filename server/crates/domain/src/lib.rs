@@ -1,4 +1,35 @@
-//! Muster's records, operations, permissions, events and jobs.
+//! Muster's records, operations, permissions, events and jobs. No other crate touches the database.
+//!
+//! An *operation* takes a [`Tx`] and an [`Actor`]. It checks permission, and writes the change, its event and its
+//! follow-up job, which [`Store::write`] commits together. A *query* takes a [`Db`]. Those without an actor fetch what
+//! hangs on a record that the caller already holds, or serve the server's own jobs.
 
+#![allow(unreachable_pub, reason = "sea-orm needs every entity to be `pub`, also those that stay in this crate")]
+
+pub mod agents;
+pub mod approvals;
+pub mod chats;
+pub mod events;
+pub mod jobs;
 pub mod models;
+pub mod people;
+pub mod pipeline;
+pub mod receipts;
 pub mod runs;
+pub mod tasks;
+pub mod workspaces;
+
+mod access;
+mod error;
+mod ids;
+mod input;
+mod page;
+mod secrets;
+mod store;
+
+pub use access::{Actor, Right, Standing};
+pub use error::{Error, Result};
+pub use ids::*;
+pub use page::{Page, PageRequest};
+pub use secrets::random_token;
+pub use store::{Db, Json, OpenError, Store, StoreOptions, Tx};

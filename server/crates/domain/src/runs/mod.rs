@@ -1,2 +1,96 @@
+//! A run is one agent's append-only transcript for a task stage or a conversation.
+
+mod record;
 mod step;
+mod stored_step;
+mod transcript;
+
+use chrono::Utc;
+pub use record::Model as Run;
+use record::{ActiveModel, Column, Entity};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder};
 pub use step::{Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
+pub use stored_step::Model as StoredStep;
+pub use transcript::{Next, Transcript};
+
+use crate::agents::Agent;
+use crate::{ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, TaskId, Tx, agents, people};
+
+/// What a run is about. A subject has one open run at most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Doing a task, through all of its rework.
+    Work(TaskId),
+    /// Reviewing one submitted commit.
+    Review(TaskId, ReceiptId),
+    Chat(ConversationId, PersonId),
+}
+
+#[derive(Clone, Debug)]
+pub struct NewRun {
+    pub subject: Subject,
+    pub agent: Agent,
+    pub person: PersonId,
+    pub system: String,
+    pub tools: Vec<ToolSpec>,
+    /// The first thing that the agent is told.
+    pub prompt: String,
+}
+
+pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
+    let run = ActiveModel {
+        id: NotSet,
+        agent_id: Set(new.agent.id),
+        person_id: Set(new.person),
+        subject: Set(new.subject.key()),
+        task_id: Set(new.subject.task()),
+        closed: Set(false),
+        system: Set(new.system),
+        tools: Set(Json(new.tools)),
+        created_at: Set(Utc::now()),
+    };
+    let run = run.insert(tx.db()).await?;
+    let actor = people::actor(tx, new.person).await?.through(&new.agent);
+    Transcript::begin(tx, run, actor, Step::Prompt { text: new.prompt }).await
+}
+
+/// The subject's open run, with all that it has recorded.
+pub async fn resume(db: &Db, subject: Subject) -> Result<Option<Transcript>> {
+    let latest = Entity::find().filter(Column::Subject.eq(subject.key())).order_by_desc(Column::Id).one(db).await?;
+    let Some(run) = latest.filter(|run| !run.closed) else { return Ok(None) };
+    let actor = people::actor(db, run.person_id).await?.through(&agents::get(db, run.agent_id).await?);
+    Transcript::load(db, run, actor).await.map(Some)
+}
+
+/// The next run on the subject starts with an empty context.
+pub async fn close(tx: &Tx, subject: Subject) -> Result<()> {
+    let runs = Entity::update_many().filter(Column::Subject.eq(subject.key()));
+    runs.col_expr(Column::Closed, true.into()).exec(tx.db()).await?;
+    Ok(())
+}
+
+/// What all of a task's runs hold for a person to read, oldest first.
+pub async fn steps_of_task(db: &Db, task: TaskId, page: &PageRequest) -> Result<Page<StoredStep>> {
+    use stored_step::{Column, Entity};
+    let steps = Entity::find().filter(Column::ShownOnTaskId.eq(task));
+    page.fetch(db, steps, (Column::Id, Order::Asc), |step| step.id).await
+}
+
+impl Subject {
+    fn key(self) -> String {
+        match self {
+            Self::Work(task) => format!("work:{task}"),
+            Self::Review(_, receipt) => format!("review:{receipt}"),
+            // With the person, so that an account which is paired anew inherits nobody's context.
+            Self::Chat(conversation, person) => format!("chat:{conversation}:{person}"),
+        }
+    }
+
+    fn task(self) -> Option<TaskId> {
+        match self {
+            Self::Work(task) | Self::Review(task, _) => Some(task),
+            Self::Chat(..) => None,
+        }
+    }
+}

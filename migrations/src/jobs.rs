@@ -1,0 +1,45 @@
+//! The job queue and the activity log.
+
+use sea_orm_migration::prelude::*;
+
+use crate::columns::*;
+
+pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table(
+        "jobs",
+        [
+            big_pk_auto("id"),
+            text("kind"),
+            text("payload"),
+            text("lane"),
+            integer("rank"),
+            time_null("due_at"),
+            big_integer_null("holder"),
+            integer("wakes"),
+            integer("failures"),
+        ],
+    )
+    .unique(&["kind", "payload"])
+    .index(&["lane", "rank", "id"])
+    .index(&["lane", "due_at"])
+    .index(&["holder"])
+    .create(schema)
+    .await?;
+
+    table(
+        "events",
+        [
+            big_pk_auto("id"),
+            text("kind"),
+            text("actor"),
+            text("summary"),
+            big_integer_null("workspace_id"),
+            big_integer_null("task_id"),
+            time("created_at"),
+        ],
+    )
+    .index(&["workspace_id", "id"])
+    .index(&["task_id", "id"])
+    .create(schema)
+    .await
+}

@@ -1,0 +1,238 @@
+//! Workspaces, their tasks, and all that is recorded on a task's way to a merge.
+
+use sea_orm_migration::prelude::*;
+
+use crate::columns::*;
+
+/// Each built-in role starts with one agent.
+const AGENTS: [(&str, &str); 9] = [
+    ("Concierge", "concierge"),
+    ("Lead", "lead"),
+    ("Coder", "coder"),
+    ("Reviewer", "reviewer"),
+    ("Tester", "tester"),
+    ("Architect", "architect"),
+    ("PM", "pm"),
+    ("Security", "security"),
+    ("DevOps", "devops"),
+];
+
+pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    workspaces_and_agents(schema).await?;
+    tasks(schema).await?;
+    receipts(schema).await?;
+    runs(schema).await
+}
+
+async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table(
+        "workspaces",
+        [
+            big_pk_auto("id"),
+            text_uniq("slug"),
+            text("name"),
+            text("description"),
+            text_null("repo_url"),
+            text_null("sealed_repo_url"),
+            text_null("check_command"),
+            time("created_at"),
+        ],
+    )
+    .create(schema)
+    .await?;
+
+    table("agents", [big_pk_auto("id"), text_uniq("name"), text("role")]).index(&["role"]).create(schema).await?;
+    let agents = AGENTS.map(|(name, role)| [name.into(), role.into()]);
+    schema
+        .exec_stmt(Query::insert().into_table("agents").columns(["name", "role"]).values_from_panic(agents).take())
+        .await
+}
+
+async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table("numbers", [big_integer("last")]).key(&["last"]).create(schema).await?;
+    schema.exec_stmt(Query::insert().into_table("numbers").columns(["last"]).values_panic([0.into()]).take()).await?;
+
+    table(
+        "tasks",
+        [
+            big_integer("id"),
+            big_integer("workspace_id"),
+            big_integer("owner_id"),
+            big_integer_null("origin_id"),
+            big_integer_null("agent_id"),
+            text("title"),
+            text("folded_title"),
+            text("description"),
+            text("priority"),
+            text("files"),
+            text("depends_on"),
+            big_integer_null("budget_tokens"),
+            big_integer("tokens"),
+            text("status"),
+            text("stage"),
+            text_null("status_reason"),
+            text_null("activity"),
+            time_null("activity_since"),
+            text_null("base_commit"),
+            text_null("work_commit"),
+            text_null("feedback"),
+            integer("reworks"),
+            text_null("answer"),
+            time("created_at"),
+            time("updated_at"),
+        ],
+    )
+    .key(&["id"])
+    .refer("workspace_id", "workspaces")
+    .refer("owner_id", "people")
+    .refer("origin_id", "conversations")
+    .refer("agent_id", "agents")
+    .index(&["workspace_id", "id"])
+    .index(&["workspace_id", "status", "id"])
+    .index(&["status", "id"])
+    .create(schema)
+    .await?;
+
+    table("task_counts", [big_integer("workspace_id"), text("status"), big_integer("count")])
+        .key(&["workspace_id", "status"])
+        .refer("workspace_id", "workspaces")
+        .create(schema)
+        .await?;
+
+    table("packs", [big_pk_auto("id"), big_integer("task_id"), text("commit"), blob("data")])
+        .refer("task_id", "tasks")
+        .index(&["task_id", "id"])
+        .create(schema)
+        .await
+}
+
+async fn receipts(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table(
+        "receipts",
+        [
+            big_pk_auto("id"),
+            big_integer("task_id"),
+            text("branch"),
+            text("base_commit"),
+            text("commit"),
+            text("summary"),
+            text("files"),
+            boolean("unchecked"),
+            boolean_null("checks_passed"),
+            text_null("landing_commit"),
+            text_null("landing_parent"),
+            boolean("publishing"),
+            text_null("merged_commit"),
+            time("created_at"),
+        ],
+    )
+    .refer("task_id", "tasks")
+    .index(&["task_id", "id"])
+    .create(schema)
+    .await?;
+
+    table("diffs", [big_integer("receipt_id"), text("patches"), boolean("cut")])
+        .key(&["receipt_id"])
+        .refer("receipt_id", "receipts")
+        .create(schema)
+        .await?;
+
+    table(
+        "checks",
+        [
+            big_pk_auto("id"),
+            big_integer("receipt_id"),
+            text("command"),
+            text("commit"),
+            boolean("passed"),
+            text("output"),
+            big_integer("millis"),
+        ],
+    )
+    .refer("receipt_id", "receipts")
+    .index(&["receipt_id", "id"])
+    .create(schema)
+    .await?;
+
+    table(
+        "reviews",
+        [
+            big_pk_auto("id"),
+            big_integer("receipt_id"),
+            big_integer("agent_id"),
+            text("verdict"),
+            text("summary"),
+            text("comments"),
+        ],
+    )
+    .refer("receipt_id", "receipts")
+    .refer("agent_id", "agents")
+    .index(&["receipt_id", "id"])
+    .create(schema)
+    .await?;
+
+    table(
+        "approvals",
+        [
+            big_integer("id"),
+            big_integer("task_id"),
+            big_integer("receipt_id"),
+            text("status"),
+            text("summary"),
+            text_null("decided_by"),
+            time_null("decided_at"),
+            text_null("comment"),
+            time("created_at"),
+        ],
+    )
+    .key(&["id"])
+    .refer("task_id", "tasks")
+    .refer("receipt_id", "receipts")
+    .unique(&["receipt_id"])
+    .index(&["task_id", "id"])
+    .index(&["status", "id"])
+    .create(schema)
+    .await
+}
+
+async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table(
+        "runs",
+        [
+            big_pk_auto("id"),
+            big_integer("agent_id"),
+            big_integer("person_id"),
+            text("subject"),
+            big_integer_null("task_id"),
+            boolean("closed"),
+            text("system"),
+            text("tools"),
+            time("created_at"),
+        ],
+    )
+    .refer("agent_id", "agents")
+    .refer("person_id", "people")
+    .refer("task_id", "tasks")
+    .index(&["subject", "id"])
+    .create(schema)
+    .await?;
+
+    table(
+        "steps",
+        [
+            big_pk_auto("id"),
+            big_integer("run_id"),
+            integer("position"),
+            big_integer("agent_id"),
+            big_integer_null("shown_on_task_id"),
+            text("step"),
+            time("created_at"),
+        ],
+    )
+    .refer("run_id", "runs")
+    // A call's result has one place in its transcript, so this also allows only one result per call.
+    .unique(&["run_id", "position"])
+    .index(&["shown_on_task_id", "id"])
+    .create(schema)
+    .await
+}

@@ -1,0 +1,91 @@
+//! Each command is one call of the operation that the dashboard uses too, and a reply.
+
+use super::{Command, Conversation, Notice, literal, say};
+use crate::approvals::{self, ApprovalStatus, Decision};
+use crate::runs::{self, Subject};
+use crate::tasks::{self, Retry, Status, Task, TaskFilter};
+use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx};
+
+const LISTED: i32 = 15;
+
+pub(super) async fn obey(tx: &Tx, actor: &Actor, conversation: &Conversation, command: Command) -> Result<()> {
+    let reply = refusal_or(tx, carry_out(tx, actor, conversation, command)).await?;
+    say(tx, conversation, reply).await
+}
+
+/// If the deed is refused, it is undone and the reason is the reply.
+pub(super) async fn refusal_or(tx: &Tx, deed: impl Future<Output = Result<Notice>>) -> Result<Notice> {
+    tx.attempt(deed).await?.or_else(told)
+}
+
+pub(super) fn told(error: Error) -> Result<Notice> {
+    if error.is_refusal() { Ok(literal(&error.to_string()).into()) } else { Err(error) }
+}
+
+async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command: Command) -> Result<Notice> {
+    let text = match command {
+        Command::Approve(id) => return decide(tx, actor, id, Decision { approve: true, comment: None }).await,
+        Command::Reject(id, comment) => return decide(tx, actor, id, Decision { approve: false, comment }).await,
+        Command::Retry(id, comment) => {
+            let task = tasks::retry(tx, actor, id, Retry { comment, budget_tokens: None }).await?;
+            format!("Taking up **{}** again.", literal(&task.label()))
+        }
+        Command::Stop(id) => format!("Cancelled **{}**.", literal(&tasks::cancel(tx, actor, id).await?.label())),
+        Command::Status => status(tx, actor).await?,
+        Command::Tasks => {
+            let newest = tasks::list(tx, actor, &TaskFilter::default(), &PageRequest::first(LISTED)).await?.items;
+            if newest.is_empty() { "There are no tasks yet.".into() } else { newest.iter().map(line).collect() }
+        }
+        Command::New => {
+            runs::close(tx, Subject::Chat(conversation.id, actor.person())).await?;
+            "We start afresh. Your tasks go on.".into()
+        }
+        Command::Help => help(),
+        Command::Unknown => format!("I do not know that command.\n\n{}", help()),
+        Command::Misspelled(usage) => format!("Write it as `{usage}`."),
+        Command::Pair(_) => "Send that to the bot, from the chat account that you want to link.".into(),
+    };
+    Ok(text.into())
+}
+
+/// Given a task's number, it shows the card that waits instead: nobody should decide what they may not have seen.
+async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Notice> {
+    if let Some(task) = tasks::find(tx, actor, TaskId(id.0)).await? {
+        return match approvals::pending_for(tx, &[task.id]).await?.first() {
+            Some(waiting) => approvals::card(tx, waiting).await,
+            None => Ok(format!("#{id} is a task, and no approval waits for it.").into()),
+        };
+    }
+    let approval = approvals::decide(tx, actor, id, decision).await?;
+    let task = approval.task_id;
+    Ok(Notice::from(match (approval.status, approval.comment) {
+        (ApprovalStatus::Approved, _) => format!("Approved. Merging #{task}."),
+        (_, Some(_)) => format!("Rejected. #{task} goes back to its agent with your comment."),
+        (_, None) => format!("Rejected. Nothing of #{task} was merged."),
+    }))
+}
+
+async fn status(db: &Db, actor: &Actor) -> Result<String> {
+    let mut lines = String::new();
+    for status in [Status::Blocked, Status::Review, Status::InProgress, Status::Assigned] {
+        let filter = TaskFilter { status: Some(status), ..Default::default() };
+        let page = tasks::list(db, actor, &filter, &PageRequest::first(LISTED)).await?;
+        lines.extend(page.items.iter().map(line));
+        if page.has_more {
+            lines +=
+                &format!("- and {} more like these\n", tasks::count(db, actor, &filter).await? - i64::from(LISTED));
+        }
+    }
+    Ok(if lines.is_empty() { "Nothing is under way, and nothing needs you.".into() } else { lines })
+}
+
+fn line(task: &Task) -> String {
+    let state = task.status.to_string().replace('_', " ");
+    let why = task.status_reason.as_deref().or(task.activity.as_deref()).unwrap_or_default();
+    format!("- **{}**: {state}. {}\n", literal(&task.label()), literal(why))
+}
+
+fn help() -> String {
+    let commands = Command::MENU.map(|(name, what)| format!("- /{name}: {what}\n")).concat();
+    format!("Tell me what you want done, in your own words. These work without a model:\n\n{commands}")
+}

@@ -1,0 +1,42 @@
+//! Limits on text from outside.
+
+use crate::{Error, Result};
+
+/// A piece of text that someone supplies, and how long it may be.
+pub(crate) struct Field {
+    /// As the API names it.
+    pub name: &'static str,
+    /// As a sentence names it.
+    pub label: &'static str,
+    pub max_chars: usize,
+}
+
+impl Field {
+    /// The text without the space around it, or `None` if that leaves nothing.
+    pub fn optional(&self, text: Option<&str>) -> Result<Option<String>> {
+        let text = text.unwrap_or_default().trim();
+        if text.chars().nth(self.max_chars).is_some() {
+            let message = format!("The {} is too long. The limit is {} characters.", self.label, self.max_chars);
+            return Err(Error::Limit { field: self.name, message });
+        }
+        Ok(Some(text.to_owned()).filter(|text| !text.is_empty()))
+    }
+
+    pub fn required(&self, text: &str) -> Result<String> {
+        self.optional(Some(text))?.ok_or_else(|| Error::invalid(self.name, format!("The {} is empty.", self.label)))
+    }
+
+    /// For names and titles, which end up in headers, commit subjects and lists.
+    pub fn line(&self, text: &str) -> Result<String> {
+        let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+        self.required(&words.collect::<Vec<_>>().join(" "))
+    }
+}
+
+/// The start of a text, with an ellipsis if there was more.
+pub(crate) fn abridge(text: &str, max_chars: usize) -> String {
+    match text.char_indices().nth(max_chars) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}

@@ -1,0 +1,31 @@
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "jobs")]
+pub struct Model {
+    #[sea_orm(primary_key)]
+    pub id: i64,
+    pub kind: String,
+    pub payload: String,
+    pub lane: Lane,
+    /// Lower goes first.
+    pub rank: i32,
+    /// When a worker may take it, which for a held job is the end of its lease. `None` while it is parked.
+    pub due_at: Option<DateTimeUtc>,
+    /// The worker that runs it.
+    pub holder: Option<i64>,
+    /// Raised each time it is enqueued, so that finishing can tell whether more has come in.
+    pub wakes: i32,
+    pub failures: i32,
+}
+crate::store::entity!();
+
+/// Each lane has workers of its own, so chats are answered while every task worker is busy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, DeriveActiveEnum)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+pub enum Lane {
+    Tasks,
+    Concierge,
+    /// Quick errands, such as sending a message.
+    Errands,
+}

@@ -1,0 +1,117 @@
+//! The first stage: an agent works, and hands in a commit or an answer.
+
+use chrono::Utc;
+use pack::{Column, Entity};
+use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+
+use super::{block, end, enter, in_stage, short};
+use crate::chats::{self, literal};
+use crate::events::{self, About, Progress};
+use crate::input::abridge;
+use crate::receipts::{self, Diff};
+use crate::store::Signal;
+use crate::tasks::{self, Changes, Stage, Status, Task};
+use crate::{Db, Result, TaskId, Tx, agents};
+
+const ACTIVITY_CHARS: usize = 200;
+
+/// A commit, with the git objects that it adds to those before it. Checkouts are rebuilt from these.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Pack {
+    pub commit: String,
+    pub data: Vec<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Submission {
+    pub branch: String,
+    pub base: String,
+    pub commit: String,
+    pub summary: String,
+    pub diff: Diff,
+}
+
+/// Records what the task's files are: the base alone, or a commit on top of it.
+pub async fn save_work(tx: &Tx, id: TaskId, base: String, work: Option<Pack>) -> Result<()> {
+    let work_commit = Set(work.as_ref().map(|pack| pack.commit.clone()));
+    if let Some(pack) = work {
+        save_pack(tx, id, pack).await?;
+    }
+    tasks::change(tx, id, Changes { base_commit: Set(Some(base)), work_commit, ..Default::default() }).await
+}
+
+pub async fn save_pack(tx: &Tx, id: TaskId, Pack { commit, data }: Pack) -> Result<()> {
+    let row = pack::ActiveModel { id: NotSet, task_id: Set(id), commit: Set(commit), data: Set(data) };
+    Entity::insert(row).exec_without_returning(tx.db()).await?;
+    Ok(())
+}
+
+/// In the order in which they were saved.
+pub async fn packs(db: &Db, id: TaskId) -> Result<Vec<Pack>> {
+    let rows = Entity::find().filter(Column::TaskId.eq(id)).order_by_asc(Column::Id).all(db).await?;
+    Ok(rows.into_iter().map(|row| Pack { commit: row.commit, data: row.data }).collect())
+}
+
+/// Sets the live line, such as "Running cargo test". The next move clears it.
+pub async fn set_activity(tx: &Tx, id: TaskId, activity: Option<&str>) -> Result<()> {
+    let line = activity.map(|text| abridge(text.trim().lines().next().unwrap_or_default(), ACTIVITY_CHARS));
+    let changes =
+        Changes { activity_since: Set(line.as_ref().map(|_| Utc::now())), activity: Set(line), ..Default::default() };
+    tx.signal(Signal::Progress(Progress::Task(id)));
+    tasks::change(tx, id, changes).await
+}
+
+/// Hands over what the agent has yet to be told. Put it in the transcript in the same write.
+pub async fn take_feedback(tx: &Tx, id: TaskId) -> Result<Option<String>> {
+    let feedback = tasks::get(tx, id).await?.feedback;
+    tasks::change(tx, id, Changes { feedback: Set(None), ..Default::default() }).await?;
+    Ok(feedback)
+}
+
+pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task> {
+    let task = in_stage(tx, id, &[Stage::Code]).await?;
+    let receipt = receipts::open(tx, id, submission).await?;
+    let summary = format!("submitted {} for {}", short(&receipt.commit), task.label());
+    events::record(tx, About::Task(&task), "task.submitted", &agent_name(tx, &task).await?, summary).await?;
+    enter(tx, &task, Stage::Checks).await
+}
+
+/// Ends a task whose agent changed nothing, and says plainly that nothing was merged.
+pub async fn conclude(tx: &Tx, id: TaskId, answer: String) -> Result<Task> {
+    let task = in_stage(tx, id, &[Stage::Code]).await?;
+    let agent = agent_name(tx, &task).await?;
+    if receipts::latest(tx, id).await?.is_some() {
+        return block(tx, id, format!("{agent} took back all of its changes, and says: {answer}")).await;
+    }
+    if answer.trim().is_empty() {
+        return block(tx, id, format!("{agent} stopped with no change and no answer.")).await;
+    }
+    let reason = format!("Nothing was merged: {agent} answered without changing any file.");
+    let notice = format!("**{}** has an answer. {}\n\n{answer}", literal(&task.label()), literal(&reason));
+    chats::tell_origin(tx, &task, notice.into()).await?;
+    tasks::change(tx, id, Changes { answer: Set(Some(answer)), ..Default::default() }).await?;
+    events::record(tx, About::Task(&task), "task.completed", &agent, format!("answered {}", task.label())).await?;
+    end(tx, &task, Status::Completed, Some(reason)).await
+}
+
+async fn agent_name(db: &Db, task: &Task) -> Result<String> {
+    Ok(agents::of_task(db, task).await?.name)
+}
+
+mod pack {
+    use sea_orm::entity::prelude::*;
+
+    use crate::TaskId;
+
+    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+    #[sea_orm(table_name = "packs")]
+    pub struct Model {
+        #[sea_orm(primary_key)]
+        pub id: i64,
+        pub task_id: TaskId,
+        pub commit: String,
+        pub data: Vec<u8>,
+    }
+    crate::store::entity!();
+}

@@ -1,0 +1,113 @@
+//! The database: many readers, one writer.
+
+mod connect;
+mod db;
+mod folder;
+mod json;
+mod signals;
+mod tx;
+mod writer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use db::Db;
+use folder::Folder;
+pub use json::Json;
+use secrecy::SecretString;
+pub(crate) use signals::{Signal, Signals};
+pub use tx::Tx;
+use writer::Writer;
+
+use crate::Result;
+use crate::secrets::Vault;
+
+/// Completes a sea-orm entity. Records refer to each other by typed id, not through the ORM.
+macro_rules! entity {
+    () => {
+        #[derive(Clone, Copy, Debug, sea_orm::EnumIter, sea_orm::DeriveRelation)]
+        pub enum Relation {}
+
+        impl sea_orm::ActiveModelBehavior for ActiveModel {}
+    };
+}
+pub(crate) use entity;
+
+/// A handle on the open database, cheap to clone.
+#[derive(Clone)]
+pub struct Store(Arc<Inner>);
+
+struct Inner {
+    readers: Db,
+    writer: Writer,
+    signals: Arc<Signals>,
+    vault: Vault,
+    _folder: Folder,
+}
+
+#[derive(Debug)]
+pub struct StoreOptions {
+    /// Made if missing, and locked for as long as the store is open.
+    pub folder: PathBuf,
+    /// A PostgreSQL URL. Without one, the database is a SQLite file in the folder.
+    pub database_url: Option<SecretString>,
+    /// 64 hex digits. Without one, a key file is kept in the folder.
+    pub secret_key: Option<SecretString>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("Another Muster is already using the data folder {0}. Stop it first, or choose another with --data.")]
+    InUse(PathBuf),
+    #[error("The data folder {0} cannot be used: {1}")]
+    Folder(PathBuf, std::io::Error),
+    #[error("The encryption key in {0} must be 64 hex digits.")]
+    Key(&'static str),
+    #[error("The database URL must start with postgres://. Leave it out to use SQLite.")]
+    NotPostgres,
+    #[error("The database cannot be opened: {0}")]
+    Database(String),
+}
+
+impl Store {
+    /// Opens the database and brings its schema up to date.
+    pub async fn open(options: StoreOptions) -> Result<Self, OpenError> {
+        let folder = Folder::lock(options.folder)?;
+        let vault = match &options.secret_key {
+            Some(key) => Vault::new(key).ok_or(OpenError::Key("MUSTER_SECRET_KEY"))?,
+            None => Vault::new(&folder.key()?).ok_or(OpenError::Key("the data folder's secret.key"))?,
+        };
+        let pools = match &options.database_url {
+            Some(url) => connect::postgres(url).await?,
+            None => connect::sqlite(&folder.database()?).await?,
+        };
+        let signals = Arc::new(Signals::new());
+        let writer = Writer::start(pools.writer, signals.clone());
+        Ok(Self(Arc::new(Inner { readers: Db::pool(pools.readers), writer, signals, vault, _folder: folder })))
+    }
+
+    /// For queries, which see all that has been committed.
+    pub fn db(&self) -> &Db {
+        &self.0.readers
+    }
+
+    /// Runs an operation as if nothing else were writing, and answers once it is on disk. If it fails, nothing of it
+    /// stays. Dropping the future does not stop it.
+    ///
+    /// Every other write waits meanwhile, so it must await nothing but its `Tx`.
+    pub async fn write<T, F>(&self, operation: impl FnOnce(Tx) -> F + Send + 'static) -> Result<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        self.0.writer.run(operation).await
+    }
+
+    pub(crate) fn signals(&self) -> &Signals {
+        &self.0.signals
+    }
+
+    pub(crate) fn vault(&self) -> &Vault {
+        &self.0.vault
+    }
+}

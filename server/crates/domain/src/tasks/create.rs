@@ -1,0 +1,95 @@
+use chrono::Utc;
+use sea_orm::ActiveModelTrait;
+use sea_orm::ActiveValue::Set;
+
+use super::{Changes, Priority, Stage, Status, Task, by_ids, counts, waiting};
+use crate::events::{self, About};
+use crate::input::Field;
+use crate::{Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, workspaces};
+
+const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
+const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 200_000 };
+const FILE: Field = Field { name: "files", label: "path", max_chars: 1000 };
+/// Of files, and of tasks to wait for.
+const MAX_LISTED: usize = 500;
+
+#[derive(Clone, Debug, Default)]
+pub struct NewTask {
+    pub title: String,
+    pub description: Option<String>,
+    pub priority: Priority,
+    /// Without one, it stays pending until it is assigned.
+    pub role: Option<String>,
+    pub files: Vec<String>,
+    pub depends_on: Vec<TaskId>,
+    pub budget_tokens: Option<i64>,
+    pub origin: Option<ConversationId>,
+}
+
+/// With a role, work starts at once, unless it has to wait for other tasks.
+pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask) -> Result<Task> {
+    actor.require(Right::Work)?;
+    let workspace = workspaces::get(tx, workspace).await?.id;
+    let title = TITLE.line(&new.title)?;
+    let agent = match &new.role {
+        Some(role) => Some(agents::for_task(tx, role).await?.id),
+        None => None,
+    };
+    let now = Utc::now();
+    let row = Changes {
+        description: Set(DESCRIPTION.optional(new.description.as_deref())?.unwrap_or_default()),
+        files: Set(Json(files(&new.files)?)),
+        depends_on: Set(Json(dependencies(tx, workspace, new.depends_on).await?)),
+        budget_tokens: Set(new.budget_tokens.map(budget).transpose()?),
+        id: Set(TaskId(tx.next_number().await?)),
+        workspace_id: Set(workspace),
+        owner_id: Set(actor.person()),
+        origin_id: Set(new.origin),
+        agent_id: Set(agent),
+        folded_title: Set(title.to_lowercase()),
+        title: Set(title),
+        priority: Set(new.priority),
+        tokens: Set(0),
+        status: Set(Status::Pending),
+        stage: Set(Stage::Code),
+        reworks: Set(0),
+        created_at: Set(now),
+        updated_at: Set(now),
+        ..Default::default()
+    };
+    let task = row.insert(tx.db()).await?;
+    counts::add(tx, workspace, &[(Status::Pending, 1)]).await?;
+    events::record(tx, About::Task(&task), "task.created", actor.name(), format!("created {}", task.label())).await?;
+    if agent.is_some() { waiting::start_or_wait(tx, task).await } else { Ok(task) }
+}
+
+pub(super) fn budget(tokens: i64) -> Result<i64> {
+    if tokens > 0 { Ok(tokens) } else { Err(Error::invalid("budgetTokens", "A budget must be more than zero tokens.")) }
+}
+
+fn files(patterns: &[String]) -> Result<Vec<String>> {
+    within_limit(FILE.name, patterns.len())?;
+    patterns
+        .iter()
+        .map(|pattern| FILE.required(pattern.trim().trim_start_matches("./").trim_start_matches('/')))
+        .collect()
+}
+
+/// They exist before the new task does, so there can be no cycle.
+async fn dependencies(db: &Db, workspace: WorkspaceId, mut ids: Vec<TaskId>) -> Result<Vec<TaskId>> {
+    ids.sort_unstable();
+    ids.dedup();
+    within_limit("dependsOn", ids.len())?;
+    let found = by_ids(db, &ids).await?;
+    match ids.iter().find(|&&id| !found.iter().any(|task| task.id == id && task.workspace_id == workspace)) {
+        Some(id) => Err(Error::invalid("dependsOn", format!("There is no task #{id} in this workspace."))),
+        None => Ok(ids),
+    }
+}
+
+fn within_limit(field: &'static str, count: usize) -> Result<()> {
+    if count > MAX_LISTED {
+        return Err(Error::Limit { field, message: format!("{field} may list at most {MAX_LISTED}.") });
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+use sea_orm::sea_query::LikeExpr;
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, Order, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait, Select,
+};
+
+use super::record::{Column, Entity};
+use super::{Stage, Status, Task, counts};
+use crate::input::Field;
+use crate::{Actor, AgentId, Db, Error, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
+
+const SEARCH: Field = Field { name: "search", label: "search", max_chars: 500 };
+
+#[derive(Clone, Debug, Default)]
+pub struct TaskFilter {
+    pub workspace: Option<WorkspaceId>,
+    pub status: Option<Status>,
+    /// A part of the title in any letter case, or a number.
+    pub search: Option<String>,
+}
+
+/// Newest first.
+pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageRequest) -> Result<Page<Task>> {
+    actor.require(Right::View)?;
+    page.fetch(db, matching(filter)?, (Column::Id, Order::Desc), |task| task.id).await
+}
+
+pub async fn count(db: &Db, actor: &Actor, filter: &TaskFilter) -> Result<i64> {
+    actor.require(Right::View)?;
+    if filter.search.is_some() {
+        return Ok(matching(filter)?.count(db).await?.cast_signed());
+    }
+    Ok(counts(db, filter.workspace.as_ref().map(std::slice::from_ref)).await?.total(filter.status))
+}
+
+pub async fn find(db: &Db, actor: &Actor, id: TaskId) -> Result<Option<Task>> {
+    actor.require(Right::View)?;
+    Ok(Entity::find_by_id(id).one(db).await?)
+}
+
+pub async fn get(db: &Db, id: TaskId) -> Result<Task> {
+    Entity::find_by_id(id).one(db).await?.ok_or_else(|| Error::NotFound(format!("There is no task #{id}.")))
+}
+
+pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    Ok(Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?)
+}
+
+pub(crate) async fn any_under_way(db: &Db, workspace: WorkspaceId) -> Result<bool> {
+    let tasks =
+        Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Status.is_in(Status::UNDER_WAY));
+    Ok(tasks.one(db).await?.is_some())
+}
+
+pub(crate) async fn agents_at_work(db: &Db) -> Result<Vec<AgentId>> {
+    let working = Entity::find().filter(Column::Status.eq(Status::InProgress));
+    Ok(working.select_only().column(Column::AgentId).distinct().into_tuple().all(db).await?)
+}
+
+pub(crate) async fn any_with_reviewer(db: &Db) -> Result<bool> {
+    let tasks = Entity::find().filter(Column::Status.eq(Status::Review)).filter(Column::Stage.eq(Stage::Review));
+    Ok(tasks.one(db).await?.is_some())
+}
+
+fn matching(filter: &TaskFilter) -> Result<Select<Entity>> {
+    Ok(Entity::find()
+        .apply_if(filter.workspace, |tasks, id| tasks.filter(Column::WorkspaceId.eq(id)))
+        .apply_if(filter.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
+        .apply_if(SEARCH.optional(filter.search.as_deref())?, |tasks, search| tasks.filter(found_by(&search))))
+}
+
+fn found_by(search: &str) -> Condition {
+    let literal = search.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    Condition::any()
+        .add(Column::FoldedTitle.like(LikeExpr::new(format!("%{literal}%")).escape('!')))
+        .add_option(search.parse::<TaskId>().ok().map(|id| Column::Id.eq(id)))
+}

@@ -1,0 +1,21 @@
+use sea_orm::entity::prelude::*;
+
+use crate::WorkspaceId;
+
+#[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
+#[sea_orm(table_name = "workspaces")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = true)]
+    pub id: WorkspaceId,
+    /// Never changes, so links keep working.
+    pub slug: String,
+    pub name: String,
+    pub description: String,
+    /// Safe to show: without the credentials that it may have been given with.
+    pub repo_url: Option<String>,
+    /// The whole URL, if it held credentials.
+    pub(super) sealed_repo_url: Option<String>,
+    pub check_command: Option<String>,
+    pub created_at: DateTimeUtc,
+}
+crate::store::entity!();
