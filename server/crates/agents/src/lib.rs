@@ -1,1 +1,3 @@
 //! The run loop, models, roles, tools and pipeline stages.
+
+pub mod models;
