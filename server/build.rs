@@ -1,1 +1,97 @@
-fn main() {}
+//! Builds what the browser downloads, so that plain `cargo build` leaves one self-contained binary.
+
+use std::{
+    env,
+    fmt::Write as _,
+    fs,
+    hash::{DefaultHasher, Hasher},
+    io::Write as _,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use flate2::{Compression, write::GzEncoder};
+use wasm_bindgen_cli_support::Bindgen;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+const SOURCES: [&str; 6] =
+    ["Cargo.lock", "Cargo.toml", "app", "frontend", "server/crates/graphql/schema.graphql", "style"];
+
+fn main() -> Result<()> {
+    let root = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let release = env::var("PROFILE")? == "release";
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed=../{source}");
+    }
+
+    let mut bindings = Bindgen::new()
+        .input_path(compile_frontend(&root, &out, release)?)
+        .web(true)?
+        .omit_default_module_path(true)
+        .remove_name_section(true)
+        .remove_producers_section(true)
+        .generate_output()?;
+
+    let assets = [
+        ("ICON", "svg", "image/svg+xml", fs::read(root.join("style/icon.svg"))?),
+        ("SCRIPT", "js", "text/javascript; charset=utf-8", bindings.js().into()),
+        ("STYLESHEET", "css", "text/css; charset=utf-8", join_styles(&root.join("style"))?),
+        ("WASM", "wasm", "application/wasm", bindings.wasm_mut().emit_wasm()),
+    ];
+    let level = if release { Compression::best() } else { Compression::fast() };
+    let mut code = String::new();
+    for (name, extension, content_type, content) in assets {
+        let file = out.join(format!("muster.{extension}.gz"));
+        fs::write(&file, gzip(&content, level)?)?;
+        let url = format!("/assets/muster-{:016x}.{extension}", hash(&content));
+        let fields = format!("url: {url:?}, content_type: {content_type:?}, gzipped: include_bytes!({file:?})");
+        writeln!(code, "pub(crate) static {name}: Asset = Asset {{ {fields} }};")?;
+    }
+    Ok(fs::write(out.join("assets.rs"), code)?)
+}
+
+/// Returns the path of the WASM module.
+fn compile_frontend(root: &Path, out: &Path, release: bool) -> Result<PathBuf> {
+    // `out` is TARGET/PROFILE/build/PACKAGE/out. The outer cargo holds the lock on TARGET/PROFILE.
+    let target_dir = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("browser-build");
+    let (profile, folder) = if release { ("browser", "browser") } else { ("dev", "debug") };
+    // Both halves of a page must agree on this flag, or hydration fails. The host's other flags do not suit WASM.
+    let flags = if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg\x1ferase_components" } else { "" };
+
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--package", "muster-frontend", "--target", TARGET, "--profile", profile, "--target-dir"])
+        .arg(&target_dir)
+        .current_dir(root)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        .env("CARGO_ENCODED_RUSTFLAGS", flags)
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()
+        .context("could not start cargo")?;
+    ensure!(
+        status.success(),
+        "the dashboard did not build. If its target is missing, run `rustup target add {TARGET}`"
+    );
+    Ok(target_dir.join(TARGET).join(folder).join("muster_frontend.wasm"))
+}
+
+/// The tokens come first because they declare the order of the cascade layers.
+fn join_styles(folder: &Path) -> Result<Vec<u8>> {
+    let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "css"));
+    files.sort_by_key(|file| (!file.ends_with("tokens.css"), file.clone()));
+    Ok(files.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())
+}
+
+fn gzip(content: &[u8], level: Compression) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), level);
+    encoder.write_all(content)?;
+    Ok(encoder.finish()?)
+}
+
+fn hash(content: &[u8]) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(content);
+    hasher.finish()
+}

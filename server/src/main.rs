@@ -1,1 +1,4 @@
+mod assets;
+mod pages;
+
 fn main() {}
