@@ -1,1 +1,36 @@
-//! Git checkouts, confined file access and the sandbox.
+//! Git checkouts, confined file access and the sandbox. Knows no database.
+//!
+//! Everything here is a cache. The caller stores each [`Saved`] commit, and from those and the [`Source`] any node can
+//! rebuild a task's files. A task takes this path:
+//!
+//! 1. [`Workbench::repository`] and [`Repository::fetch`] give the [`Target`]; [`Repository::checkout`] lays it out.
+//! 2. An agent works through [`Checkout::files`] and [`Checkout::run`]. [`Checkout::snapshot`] saves each step.
+//! 3. [`Checkout::submit`] makes one commit, for [`Repository::diff`] and [`Repository::clean_checkout`].
+//! 4. [`Repository::landing`] puts it on top of the target, and [`Repository::publish`] moves the branch.
+//!    After a conflict, [`Checkout::update`] hands the markers to the coder.
+
+mod checkout;
+mod commit;
+mod diff;
+mod disk;
+mod error;
+mod files;
+mod git;
+mod process;
+mod repository;
+mod sandbox;
+mod source;
+mod workbench;
+
+pub use checkout::{Checkout, CleanCheckout, MAX_SNAPSHOT_BYTES, Updated};
+pub use commit::{Author, CommitId, Saved, Work};
+pub use diff::{Change, Diff, FileDiff, MAX_DIFF_BYTES, MAX_FILE_DIFF_BYTES};
+pub use error::{Error, Result};
+pub use files::{
+    Entry, EntryKind, Excerpt, FileError, Files, Listing, MAX_ENTRIES, MAX_FILE_BYTES, MAX_MATCHES, MAX_READ_BYTES,
+    MAX_READ_LINES, Match, Matches, Search, Written,
+};
+pub use repository::{Landing, Published, Repository, Target};
+pub use sandbox::{Access, Command, Ending, FLOOD_BYTES, Host, MOUNT_POINT, Outcome, Sandbox, SandboxError};
+pub use source::Source;
+pub use workbench::Workbench;

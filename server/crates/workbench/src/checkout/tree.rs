@@ -1,0 +1,118 @@
+//! A checkout on disk: `files`, and beside it `git`.
+//!
+//! The server's git takes only the index from `git`, and all else from the mirror. The rest of that folder makes it a
+//! repository of its own, which commands see read-only so that `git status`, `diff` and `log` work for them.
+
+use std::fs;
+use std::path::PathBuf;
+
+use crate::git::Git;
+use crate::repository::ATTRIBUTES;
+use crate::sandbox::{History, Place};
+use crate::{Command, CommitId, Error, Files, MOUNT_POINT, Outcome, Repository, Result, SandboxError, disk};
+
+const MAX_RESET_ROUNDS: usize = 8;
+
+pub(super) struct Tree {
+    repository: Repository,
+    folder: PathBuf,
+    metadata: PathBuf,
+    files: Files,
+}
+
+impl Tree {
+    pub(super) fn new(repository: Repository, folder: PathBuf) -> Self {
+        Self { repository, metadata: folder.join("git"), files: Files::new(folder.join("files")), folder }
+    }
+
+    pub(super) fn repository(&self) -> &Repository {
+        &self.repository
+    }
+
+    pub(super) fn files(&self) -> &Files {
+        &self.files
+    }
+
+    pub(super) async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
+        let objects = self.repository.mirror.folder().join("objects");
+        let history = Some(History { metadata: &self.metadata, objects: &objects });
+        self.repository.workbench.sandbox().run(&Place { files: &self.files, history }, command).await
+    }
+
+    /// The commit that the work started from. `None` unless the checkout was laid out completely.
+    pub(super) async fn base(&self) -> Option<CommitId> {
+        tokio::fs::read_to_string(self.metadata.join("HEAD")).await.ok()?.trim_end().parse().ok()
+    }
+
+    /// Marks the checkout as incomplete, so that its remains are never taken for work.
+    pub(super) async fn forget(&self) -> Result<()> {
+        disk::at(&self.metadata.join("HEAD"), |head| disk::unless_absent(fs::remove_file(head))).await
+    }
+
+    /// Makes the files and the index those of `tip`.
+    pub(super) async fn lay_out(&self, base: &CommitId, tip: &CommitId) -> Result<()> {
+        let reset = self.base().await.is_some()
+            && self.reset(tip).await.inspect_err(|error| tracing::warn!(%error, "rebuilding a checkout")).is_ok();
+        if !reset {
+            self.create_empty().await?;
+            self.read_tree(tip).await?;
+        }
+        let (head, shallow) = (format!("{base}\n"), self.repository.mirror.folder().join("shallow"));
+        disk::at(&self.metadata, move |metadata| {
+            disk::unless_absent(fs::copy(shallow, metadata.join("shallow")))?;
+            fs::write(metadata.join("HEAD"), head)
+        })
+        .await
+    }
+
+    /// Makes the index that of `commit`, leaving the files alone.
+    pub(super) async fn unstage(&self, commit: &CommitId) -> Result<()> {
+        self.unlock().await?;
+        self.git("read-tree").args(["--reset", commit.as_str()]).run().await.map(drop)
+    }
+
+    /// Stores the index as a tree.
+    pub(super) async fn write(&self) -> Result<String> {
+        self.git("write-tree").line().await
+    }
+
+    pub(super) fn git<'a>(&self, action: &'static str) -> Git<'a> {
+        let git = self.repository.mirror.git(action).within(self.files.root());
+        git.env("GIT_WORK_TREE", self.files.root()).env("GIT_INDEX_FILE", self.metadata.join("index"))
+    }
+
+    /// Repeats until nothing is left to remove, since a stray `.gitignore` or link can hide further strays.
+    async fn reset(&self, tip: &CommitId) -> Result<()> {
+        self.unlock().await?;
+        for _ in 0..MAX_RESET_ROUNDS {
+            self.read_tree(tip).await?;
+            if self.git("clean").arg("-ffd").run().await?.is_empty() {
+                return Ok(());
+            }
+        }
+        Err(Error::Git { action: "clean", words: "untracked files keep appearing".to_owned() })
+    }
+
+    /// Removes the lock that a killed git left.
+    async fn unlock(&self) -> Result<()> {
+        disk::at(&self.metadata.join("index.lock"), |lock| disk::unless_absent(fs::remove_file(lock))).await
+    }
+
+    async fn create_empty(&self) -> Result<()> {
+        self.forget().await?;
+        disk::at(&self.folder, |folder| {
+            disk::remove_folder(folder)?;
+            for part in ["files", "git/objects", "git/refs", "git/info"] {
+                fs::create_dir_all(folder.join(part))?;
+            }
+            let config = format!("[core]\nrepositoryformatversion = 0\nworktree = {MOUNT_POINT}\n");
+            fs::write(folder.join("git/config"), config)?;
+            fs::write(folder.join("git/info/attributes"), ATTRIBUTES)
+        })
+        .await
+    }
+
+    async fn read_tree(&self, tip: &CommitId) -> Result<()> {
+        self.git("read-tree").args(["--reset", "-u", tip.as_str()]).run().await.map(drop)
+    }
+}
