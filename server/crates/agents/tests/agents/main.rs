@@ -1,0 +1,3 @@
+//! The model clients, against servers on loopback.
+
+mod models;
