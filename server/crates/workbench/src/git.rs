@@ -13,7 +13,7 @@ use tokio::process::Command;
 
 use crate::process::{Group, complaints};
 use crate::source::{PROTOCOLS, without_credentials};
-use crate::{Error, Result};
+use crate::{Error, Host, Result};
 
 const DEADLINE: Duration = Duration::from_secs(300);
 const MAX_OUTPUT_BYTES: usize = 512 << 20;
@@ -44,34 +44,6 @@ const ENVIRONMENT: [(&str, &str); 10] = [
     ("SSH_ASKPASS_REQUIRE", "force"),
 ];
 
-/// What credential helpers, ssh, proxies and TLS need. The server's own secrets stay behind.
-const USER_VARIABLES: [&str; 24] = [
-    "HOME",
-    "USER",
-    "LOGNAME",
-    "XDG_CONFIG_HOME",
-    "XDG_CACHE_HOME",
-    "XDG_RUNTIME_DIR",
-    "DBUS_SESSION_BUS_ADDRESS",
-    "SSH_AUTH_SOCK",
-    "GIT_SSH",
-    "GIT_SSH_COMMAND",
-    "GIT_CONFIG_GLOBAL",
-    "GIT_CONFIG_SYSTEM",
-    "GIT_CONFIG_NOSYSTEM",
-    "GIT_SSL_CAINFO",
-    "GIT_SSL_CAPATH",
-    "SSL_CERT_FILE",
-    "SSL_CERT_DIR",
-    "http_proxy",
-    "https_proxy",
-    "HTTPS_PROXY",
-    "all_proxy",
-    "ALL_PROXY",
-    "no_proxy",
-    "NO_PROXY",
-];
-
 /// One call of git.
 pub(crate) struct Git<'a> {
     command: Command,
@@ -100,9 +72,9 @@ impl<'a> Git<'a> {
     }
 
     /// A call that may use the credential helpers and ssh set-up of the user that runs the server.
-    pub(crate) fn as_user(action: &'static str) -> Self {
+    pub(crate) fn as_user(action: &'static str, host: &Host) -> Self {
         let mut git = Self::new(action);
-        git.command.envs(USER_VARIABLES.iter().filter_map(|name| Some((name, env::var_os(name)?))));
+        git.command.envs(host.remote_variables.iter().cloned());
         git
     }
 

@@ -16,6 +16,7 @@ mod disk;
 mod error;
 mod files;
 mod git;
+mod host;
 mod process;
 mod repository;
 mod sandbox;
@@ -30,7 +31,8 @@ pub use files::{
     Entry, EntryKind, Excerpt, FileError, Files, Listing, MAX_ENTRIES, MAX_FILE_BYTES, MAX_MATCHES, MAX_READ_BYTES,
     MAX_READ_LINES, Match, Matches, Search, Written,
 };
+pub use host::Host;
 pub use repository::{Landing, Published, Repository, Target};
-pub use sandbox::{Access, Command, Ending, FLOOD_BYTES, Host, MOUNT_POINT, Outcome, Sandbox, SandboxError};
+pub use sandbox::{Access, Command, Ending, FLOOD_BYTES, MOUNT_POINT, Outcome, Sandbox, SandboxError};
 pub use source::Source;
 pub use workbench::Workbench;

@@ -16,6 +16,7 @@ pub struct Workbench(Arc<Inner>);
 struct Inner {
     folder: PathBuf,
     sandbox: Sandbox,
+    host: Host,
     mirrors: Mutex<HashMap<String, Arc<Mirror>>>,
 }
 
@@ -30,6 +31,7 @@ impl Workbench {
             let inner = Inner {
                 folder: folder.canonicalize()?,
                 sandbox: Sandbox::new(data_folder, &host)?,
+                host,
                 mirrors: Mutex::default(),
             };
             let workbench = Self(Arc::new(inner));
@@ -53,6 +55,10 @@ impl Workbench {
     /// The sandbox in which checkouts run their commands.
     pub fn sandbox(&self) -> &Sandbox {
         &self.0.sandbox
+    }
+
+    pub(crate) fn host(&self) -> &Host {
+        &self.0.host
     }
 
     pub(crate) fn checkout_folder(&self, name: &str) -> Result<PathBuf> {

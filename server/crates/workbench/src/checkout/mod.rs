@@ -75,6 +75,11 @@ impl Checkout {
         self.tree.files()
     }
 
+    /// The commit of the source that the work is on top of.
+    pub async fn base(&self) -> CommitId {
+        self.position.lock().await.base.clone()
+    }
+
     /// Runs a command in the sandbox. Dropping the future kills everything that the command started.
     pub async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
         self.tree.run(command).await

@@ -175,6 +175,6 @@ impl Repository {
     }
 
     fn source_git<'a>(&self, action: &'static str) -> Git<'a> {
-        if self.source.folder().is_some() { Git::isolated(action) } else { Git::as_user(action) }
+        if self.source.folder().is_some() { Git::isolated(action) } else { Git::as_user(action, self.workbench.host()) }
     }
 }

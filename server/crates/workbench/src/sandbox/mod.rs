@@ -2,10 +2,10 @@
 
 mod capture;
 mod command;
-mod host;
 mod launcher;
 mod mounts;
 mod self_test;
+mod toolchains;
 
 use std::ffi::OsString;
 use std::io;
@@ -18,11 +18,10 @@ use tokio::time::timeout;
 
 use capture::Capture;
 pub use command::{Access, Command, Ending, FLOOD_BYTES, Outcome, SandboxError};
-pub use host::Host;
 use mounts::Mounts;
 
-use crate::Files;
 use crate::process::{Group, complaints};
+use crate::{Files, Host};
 
 /// Where commands see the checkout.
 pub const MOUNT_POINT: &str = "/workspace/repo";

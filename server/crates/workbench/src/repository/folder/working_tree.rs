@@ -23,7 +23,8 @@ impl WorkingTree {
 
     /// The uncommitted edits, and the untracked and ignored files, that moving from `old` to `new` would touch.
     pub(super) async fn in_the_way(&self, old: &CommitId, new: &CommitId) -> Result<Vec<String>> {
-        self.git("update-index").args(["-q", "--ignore-submodules", "--unmerged", "--refresh"]).run().await?;
+        // Files that were only touched must not count as edited. It answers no if there are real edits.
+        self.git("update-index").args(["--ignore-submodules", "--unmerged", "--refresh"]).output().await?.answer()?;
         let (changed, unstaged, unlike_old, unlike_new) = tokio::try_join!(
             self.names("diff-tree", ["-r", old.as_str(), new.as_str()]),
             self.names("diff-files", ["--ignore-submodules"]),

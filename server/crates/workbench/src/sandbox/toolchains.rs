@@ -1,8 +1,9 @@
 //! Finding the server's toolchains, without the credentials that are kept beside them.
 
 use std::env;
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use crate::Host;
 
 const PROGRAM_FOLDERS: [&str; 3] = ["bin", "sbin", "shims"];
 /// What programs in a `bin` need beside it. Never `etc` or `share`, where npm and others keep tokens.
@@ -12,17 +13,6 @@ const BESIDE_SHIMS: [&str; 6] = ["bin", "libexec", "plugins", "versions", "versi
 /// A folder with one of these is an unpacked Go or Java distribution, all of which is needed.
 const DISTRIBUTION_MARKS: [&str; 2] = ["pkg/tool", "lib/jvm.cfg"];
 
-/// The parts of the server's environment that decide which toolchains commands get.
-#[derive(Clone, Debug)]
-pub struct Host {
-    /// `PATH`, on which bubblewrap is also looked for.
-    pub path: OsString,
-    /// `HOME`.
-    pub home: Option<PathBuf>,
-    /// `RUSTUP_HOME`. By default `.rustup` in the home folder.
-    pub rustup_home: Option<PathBuf>,
-}
-
 /// What to show of the toolchains, and the variables by which they find it under another home.
 #[derive(Default)]
 pub(super) struct Toolchains {
@@ -31,15 +21,6 @@ pub(super) struct Toolchains {
 }
 
 impl Host {
-    /// The environment of this process.
-    pub fn current() -> Self {
-        Self {
-            path: env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into()),
-            home: env::home_dir(),
-            rustup_home: env::var_os("RUSTUP_HOME").map(PathBuf::from),
-        }
-    }
-
     pub(super) fn path_folders(&self) -> impl Iterator<Item = PathBuf> {
         env::split_paths(&self.path).filter(|folder| folder.is_absolute() && folder.is_dir())
     }
