@@ -1,15 +1,65 @@
-//! The dashboard's pages and components.
+//! The dashboard's pages and components. It is a client of the GraphQL API and knows nothing else of the server.
+
+#![allow(unreachable_pub, reason = "the code that Leptos and cynic generate is `pub` wherever it stands")]
 
 mod api;
+mod clock;
+mod components;
 mod http_status;
+mod hydration;
+mod live;
+mod pages;
+mod theme;
+mod words;
 
-pub use api::Executor;
-pub use http_status::StatusSetter;
 use leptos::prelude::*;
+use leptos_router::{
+    components::{ParentRoute, Route, Router, Routes},
+    path,
+};
+
+pub use crate::{
+    api::Executor,
+    clock::sleep,
+    http_status::StatusSetter,
+    live::{Change, Live, subscriptions},
+    theme::Theme,
+};
+use crate::{
+    components::{Frame, NotFound},
+    pages::*,
+};
 
 #[component]
-pub fn App(executor: Executor) -> impl IntoView {
+pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] theme: Theme) -> impl IntoView {
     provide_context(executor);
-    http_status::set_status(200);
-    view! { <nav>"Muster"</nav> }
+    provide_context(live);
+    provide_context(theme);
+    clock::provide();
+    hydration::provide();
+    leptos_meta::provide_meta_context();
+
+    // With `set_is_routing`, a page stays until the next one has its data.
+    let (routing, set_is_routing) = signal(false);
+    view! {
+        <div class="routing" class:active=routing></div>
+        <Router set_is_routing>
+            <Routes fallback=NotFound>
+                <Route path=path!("/login") view=LoginPage />
+                <Route path=path!("/setup") view=SetupOwnerPage />
+                <ParentRoute path=path!("") view=Frame>
+                    <Route path=path!("") view=OverviewPage />
+                    <Route path=path!("/approvals") view=ApprovalsPage />
+                    <Route path=path!("/chat") view=ChatPage />
+                    <Route path=path!("/settings") view=SettingsPage />
+                    <Route path=path!("/setup/model") view=SetupModelPage />
+                    <Route path=path!("/setup/repository") view=SetupRepositoryPage />
+                    <Route path=path!("/tasks/:id") view=TaskPage />
+                    <Route path=path!("/w/:slug") view=BoardPage />
+                    <Route path=path!("/workspaces") view=WorkspacesPage />
+                    <Route path=path!("/*unknown") view=NotFound />
+                </ParentRoute>
+            </Routes>
+        </Router>
+    }
 }

@@ -1,5 +1,15 @@
-//! The dashboard's side of the GraphQL API.
+//! The dashboard's side of the GraphQL API. Each page declares the fields that it shows, next to its view.
 
 mod executor;
+mod mutation;
+mod query;
+mod types;
 
 pub use executor::Executor;
+pub(crate) use executor::Failure;
+pub(crate) use mutation::Mutation;
+pub(crate) use query::Query;
+pub(crate) use types::*;
+
+#[cynic::schema("muster")]
+pub(crate) mod schema {}

@@ -1,0 +1,59 @@
+//! Asking the server to do something.
+
+use cynic::Operation;
+use leptos::{prelude::*, task::spawn_local};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::executor::{Answer, Executor, Failure, decode};
+use crate::live::{Change, Live};
+
+/// The state of one form or button: whether it waits for the server, and why it last failed.
+#[derive(Clone, Copy)]
+pub(crate) struct Mutation {
+    pub(crate) busy: RwSignal<bool>,
+    pub(crate) failure: RwSignal<Option<Failure>>,
+    executor: StoredValue<Executor>,
+    live: Live,
+}
+
+impl Mutation {
+    pub(crate) fn new() -> Self {
+        Self {
+            busy: RwSignal::new(false),
+            failure: RwSignal::new(None),
+            executor: StoredValue::new(expect_context()),
+            live: expect_context(),
+        }
+    }
+
+    /// Does nothing while the last one is under way, so a double click counts once.
+    pub(crate) fn send<M: DeserializeOwned, V: Serialize>(
+        self,
+        operation: Operation<M, V>,
+        done: impl FnOnce(M) + 'static,
+    ) {
+        self.start(json!(operation), Box::new(|answer| decode(answer).map(done)));
+    }
+
+    fn start(self, request: Value, finish: Box<dyn FnOnce(Answer) -> Result<(), Failure>>) {
+        if self.busy.get_untracked() {
+            return;
+        }
+        self.busy.set(true);
+        self.failure.set(None);
+        let executor = self.executor.get_value();
+        spawn_local(async move {
+            let answer = executor.run(request).await;
+            self.live.announce(&Change::Anything);
+            // The control may be gone by now: an approval leaves the page as soon as its event arrives.
+            if self.busy.is_disposed() {
+                return;
+            }
+            self.busy.set(false);
+            if let Err(failure) = finish(answer) {
+                self.failure.set(Some(failure));
+            }
+        });
+    }
+}

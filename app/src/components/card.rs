@@ -1,0 +1,104 @@
+//! A task at a glance.
+
+use cynic::QueryFragment;
+use icondata_lu::LuHand;
+use leptos::prelude::*;
+
+use super::{Icon, PriorityMark, Track, each};
+use crate::{
+    api::{Agent, CheckCoverage, PageInfo, Priority, Stage, TaskStatus, is_unchecked, schema},
+    clock::{Clock, Time},
+    words,
+};
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "TaskConnection")]
+pub(crate) struct Cards {
+    pub(crate) nodes: Vec<Card>,
+    pub(crate) page_info: PageInfo,
+    pub(crate) total_count: i32,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Task")]
+pub(crate) struct Card {
+    pub(crate) number: i32,
+    pub(crate) title: String,
+    pub(crate) status: TaskStatus,
+    pub(crate) status_reason: Option<String>,
+    pub(crate) priority: Priority,
+    pub(crate) agent: Option<Agent>,
+    pub(crate) tokens: i32,
+    pub(crate) activity: Option<String>,
+    pub(crate) activity_since: Option<Time>,
+    stage: Stage,
+    pending_approval: Option<Asked>,
+    receipt: Option<CheckCoverage>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Approval")]
+struct Asked {
+    number: i32,
+}
+
+impl Card {
+    pub(crate) fn needs_you(&self) -> bool {
+        self.pending_approval.is_some()
+    }
+
+    pub(crate) fn track(&self) -> AnyView {
+        let unchecked = is_unchecked(&self.receipt);
+        view! { <Track stage=self.stage status=self.status needs_you=self.needs_you() unchecked /> }.into_any()
+    }
+
+    pub(crate) fn list(cards: impl Fn() -> Vec<Self> + Send + Sync + 'static) -> AnyView {
+        each(cards, |card| card.number.to_string(), |card| move || view! { <TaskCard task=card.get() /> })
+    }
+}
+
+#[component]
+fn TaskCard(task: Card) -> impl IntoView {
+    let track = task.track();
+    let line = match (task.needs_you(), task.activity, task.status_reason) {
+        (true, ..) => Some(view! { <p class="live-line needs-you"><Icon icon=LuHand /> "Needs you"</p> }.into_any()),
+        (_, Some(activity), _) => Some(view! { <LiveLine activity since=task.activity_since /> }.into_any()),
+        (_, _, Some(reason)) => Some(view! { <p class="reason" title=reason.clone()>{reason.clone()}</p> }.into_any()),
+        _ => None,
+    };
+    view! {
+        <article class="card">
+            <header>
+                <span>{format!("#{}", task.number)}</span>
+                <PriorityMark priority=task.priority />
+            </header>
+            <h3><a href=format!("/tasks/{}", task.number)>{task.title}</a></h3>
+            {track}
+            {line}
+            <footer>
+                <span>{task.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</span>
+                {(task.tokens > 0).then(|| view! { <span>{words::tokens(task.tokens)}</span> })}
+            </footer>
+        </article>
+    }
+}
+
+/// What is happening right now, and for how long it has been.
+#[component]
+pub(crate) fn LiveLine(activity: String, since: Option<Time>) -> impl IntoView {
+    let clock = expect_context::<Clock>();
+    let elapsed = move || since.map(|since| clock.seconds_since(since)).filter(|&seconds| seconds > 0);
+    view! {
+        <p class="live-line working">
+            <i class="pulse"></i>
+            <span class="doing" title=activity.clone()>{activity.clone()}</span>
+            <span class="elapsed">{move || elapsed().map(words::duration)}</span>
+        </p>
+    }
+}
+
+pub(crate) fn task_link(number: i32, title: &str) -> AnyView {
+    let title = format!(" {title}");
+    view! { <a href=format!("/tasks/{number}")><span class="muted">{format!("#{number}")}</span> {title}</a> }
+        .into_any()
+}

@@ -1,0 +1,78 @@
+//! The parts of a page: its header line, its sections, and what stands in for missing content.
+
+use icondata_lu::LuSearchX;
+use leptos::prelude::*;
+use leptos_meta::Title;
+
+use super::Icon;
+use crate::http_status::set_status;
+
+#[component]
+pub(crate) fn Page(
+    #[prop(into)] title: Signal<String>,
+    #[prop(optional)] class: &'static str,
+    /// A link to the page above this one.
+    #[prop(optional)]
+    parent: Option<AnyView>,
+    #[prop(optional)] action: Option<AnyView>,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <PageTitle text=title />
+        <header class="page-header">
+            {parent.map(|link| view! { <span class="crumb">{link}</span> })}
+            <h1>{title}</h1>
+            {action}
+        </header>
+        <div class=format!("page {class}")>{children()}</div>
+    }
+}
+
+#[component]
+pub(crate) fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
+    let title = move || {
+        let title = format!("{} · Muster", text.try_get().unwrap_or_default());
+        // On the server, leptos_meta writes the title into the HTML as it is.
+        if is_server() { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
+    };
+    view! { <Title text=title /> }
+}
+
+#[component]
+pub(crate) fn Section(
+    title: &'static str,
+    #[prop(optional)] id: Option<&'static str>,
+    children: Children,
+) -> impl IntoView {
+    view! {
+        <section class="section" id=id aria-label=title>
+            <h2>{title}</h2>
+            {children()}
+        </section>
+    }
+}
+
+/// Says what will appear here. Its children offer the step that makes it appear.
+#[component]
+pub(crate) fn Empty(icon: icondata_core::Icon, title: &'static str, children: Children) -> impl IntoView {
+    view! {
+        <div class="empty">
+            <Icon icon />
+            <h2>{title}</h2>
+            {children()}
+        </div>
+    }
+}
+
+#[component]
+pub(crate) fn NotFound() -> impl IntoView {
+    set_status(404);
+    view! {
+        <Page title="Not found">
+            <Empty icon=LuSearchX title="There is nothing at this address">
+                <p>"Check the link, or find your way from the overview."</p>
+                <a class="button" href="/">"Go to the overview"</a>
+            </Empty>
+        </Page>
+    }
+}

@@ -1,0 +1,107 @@
+//! A workspace's repository and check command, which can be tried before they are saved.
+
+use cynic::{Operation, QueryFragment, QueryVariables};
+use leptos::prelude::*;
+
+use super::{Button, CheckRun, Field, Fields, Input, Notice, Problem, Tone};
+use crate::api::{Mutation, schema};
+
+#[derive(QueryVariables)]
+struct Inspecting {
+    repo_url: String,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Inspecting")]
+struct Inspect {
+    #[arguments(repoUrl: $repo_url)]
+    inspect_repository: RepositoryInspection,
+}
+
+#[derive(QueryFragment)]
+struct RepositoryInspection {
+    branch: String,
+    suggested_check: Option<String>,
+}
+
+#[derive(QueryVariables)]
+struct Trying {
+    repo_url: String,
+    command: String,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Trying")]
+struct TryCheck {
+    #[arguments(repoUrl: $repo_url, command: $command)]
+    try_check: CheckTrial,
+}
+
+#[derive(QueryFragment, Clone)]
+struct CheckTrial {
+    passed: bool,
+    output: String,
+    seconds: f64,
+}
+
+#[component]
+pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
+    const HINT: &str = "A git URL, or a folder on the server.";
+    let mut inspecting = Mutation::new();
+    // Its failures are the form's, so they mark the field.
+    inspecting.failure = fields.mutation.failure;
+    let hint = RwSignal::new(HINT.to_owned());
+    let found = move |Inspect { inspect_repository: found }| {
+        let check =
+            found.suggested_check.as_ref().map_or("no check to suggest".into(), |check| format!("suggests {check}"));
+        hint.set(format!("Reached branch {}; {check}.", found.branch));
+        if let (Some(check), None) = (found.suggested_check, fields.filled("checkCommand")) {
+            fields.set("checkCommand", &check);
+        }
+    };
+    let inspect = move || {
+        hint.set(HINT.into());
+        match fields.filled("repoUrl") {
+            Some(repo_url) => inspecting.send(Operation::mutation(Inspecting { repo_url }), found),
+            None => fields.focus("repoUrl"),
+        }
+    };
+    let changed = move |_| {
+        if fields.filled("repoUrl").is_some() {
+            inspect();
+        }
+    };
+    view! {
+        <Field fields name="repoUrl" label="Repository" input=Input::Code value hint on:change=changed>
+            <Button starts=inspecting on_click=inspect>"Inspect"</Button>
+        </Field>
+    }
+}
+
+#[component]
+pub(super) fn CheckField(fields: Fields, value: String) -> impl IntoView {
+    let trying = Mutation::new();
+    let trial = RwSignal::new(None);
+    let try_check = move || match (fields.filled("repoUrl"), fields.filled("checkCommand")) {
+        (None, _) => fields.focus("repoUrl"),
+        (_, None) => fields.focus("checkCommand"),
+        (Some(repo_url), Some(command)) => {
+            trial.set(None);
+            let operation = Operation::mutation(Trying { repo_url, command: command.clone() });
+            trying.send(operation, move |done: TryCheck| trial.set(Some((command, done.try_check))));
+        }
+    };
+    let result = |(command, CheckTrial { passed, output, seconds })| {
+        view! { <div class="evidence" role="status"><CheckRun command passed output seconds open=true /></div> }
+    };
+    view! {
+        <Field fields name="checkCommand" label="Check command" input=Input::Code value hint="Runs in the sandbox on every submitted commit. Without one, approvals say UNCHECKED.">
+            <Button starts=trying on_click=try_check>"Try it"</Button>
+        </Field>
+        <Show when=move || trying.busy.get()>
+            <Notice tone=Tone::Working>"Running in the sandbox. This can take minutes."</Notice>
+        </Show>
+        <Problem of=trying />
+        {move || trial.get().map(result)}
+    }
+}

@@ -1,0 +1,98 @@
+//! Word that something has changed on the server. It carries no data: the queries that care read again.
+
+use cynic::{Id, QueryFragment, StreamingOperation};
+use futures::channel::mpsc::UnboundedSender;
+use leptos::prelude::*;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::api::schema;
+
+/// Joins whoever hears of changes to the queries on the open page.
+#[derive(Clone, Copy, Default)]
+pub struct Live {
+    /// A page that follows changes has been opened. The public pages do not.
+    pub wanted: RwSignal<bool>,
+    pub offline: RwSignal<bool>,
+    listeners: StoredValue<Vec<UnboundedSender<Change>>>,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Change {
+    /// No telling what: the reader changed something, or the connection was away.
+    Anything,
+    /// A line was added to the activity log.
+    Event {
+        task: Option<Id>,
+    },
+    /// A task's transcript or live line moved on.
+    Progress {
+        task: Id,
+    },
+    Chat,
+}
+
+impl Live {
+    pub fn announce(self, change: &Change) {
+        self.listeners.update_value(|listeners| {
+            listeners.retain(|listener| listener.unbounded_send(change.clone()).is_ok());
+        });
+    }
+
+    pub(crate) fn listen(self, listener: UnboundedSender<Change>) {
+        self.listeners.update_value(|listeners| listeners.push(listener));
+    }
+}
+
+impl Change {
+    /// Reads the `data` that one of the [`subscriptions`] sent.
+    pub fn from_data(data: &Value) -> Self {
+        if let Ok(Events { events }) = Events::deserialize(data) {
+            return Self::Event { task: events.task_id };
+        }
+        match Progresses::deserialize(data).map(|data| data.progress.task_id) {
+            Ok(Some(task)) => Self::Progress { task },
+            Ok(None) => Self::Chat,
+            Err(_) => Self::Anything,
+        }
+    }
+
+    pub(crate) fn is_event(&self) -> bool {
+        matches!(self, Self::Event { .. })
+    }
+
+    pub(crate) fn moves_a_card(&self) -> bool {
+        matches!(self, Self::Event { .. } | Self::Progress { .. })
+    }
+
+    pub(crate) fn concerns_task(&self, id: &Id) -> bool {
+        matches!(self, Self::Event { task: Some(task) } | Self::Progress { task } if task == id)
+    }
+}
+
+/// The GraphQL requests that bring word of changes.
+pub fn subscriptions() -> [Value; 2] {
+    [json!(StreamingOperation::<Events>::subscription(())), json!(StreamingOperation::<Progresses>::subscription(()))]
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Subscription")]
+struct Events {
+    events: Event,
+}
+
+#[derive(QueryFragment)]
+struct Event {
+    task_id: Option<Id>,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Subscription")]
+struct Progresses {
+    progress: Progress,
+}
+
+#[derive(QueryFragment)]
+struct Progress {
+    task_id: Option<Id>,
+}

@@ -1,0 +1,177 @@
+//! `/chat`: the conversation with the concierge.
+
+use cynic::{Id, Operation, QueryFragment, QueryVariables};
+use icondata_lu::{LuArrowUp, LuMessageCircle};
+use leptos::{ev::KeyboardEvent, html, prelude::*};
+
+use crate::{
+    api::{After, AfterFields, ApprovalStatus, CheckCoverage, PageInfo, Query, TaskLink, is_unchecked, schema},
+    clock::Time,
+    components::*,
+    live::Change,
+};
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query", variables = "After")]
+struct Conversation {
+    chat: Chat,
+    installation: Installation,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct Installation {
+    has_model: bool,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(variables = "After")]
+struct Chat {
+    #[arguments(after: $after)]
+    messages: ChatMessageConnection,
+    thinking: bool,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct ChatMessageConnection {
+    nodes: Vec<ChatMessage>,
+    page_info: PageInfo,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct ChatMessage {
+    id: Id,
+    mine: bool,
+    text: String,
+    html: String,
+    approval: Option<ApprovalCard>,
+    created_at: Time,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Approval")]
+struct ApprovalCard {
+    task: Option<TaskLink>,
+    receipt: Option<CheckCoverage>,
+    #[cynic(spread)]
+    approval: Approval,
+}
+
+#[derive(QueryVariables)]
+struct Sending {
+    text: String,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Sending")]
+struct SendMessage {
+    #[arguments(text: $text)]
+    #[cynic(rename = "sendChatMessage", alias)]
+    _sent: ChatMessage,
+}
+
+#[component]
+pub(crate) fn ChatPage() -> impl IntoView {
+    query(|| None).view(|data| {
+        let scroller = NodeRef::<html::Div>::new();
+        let show_end = move || _ = scroller.get_untracked().map(|scroller| scroller.set_scroll_top(0));
+        view! {
+            <Page title="Chat" class="fill chat">
+                <div class="follow-end" node_ref=scroller>
+                    <div class="messages" role="log" aria-label="Messages">
+                        <Show when=move || data.read().chat.messages.nodes.is_empty()>
+                            <Empty icon=LuMessageCircle title="Ask the concierge">
+                                <p>"Say what should change and in which workspace, or ask how the work is going. Send " <code>"/help"</code> " for the commands."</p>
+                            </Empty>
+                        </Show>
+                        {messages(data)}
+                        <Show when=move || data.read().chat.thinking>
+                            <LiveLine activity="The concierge is thinking".into() since=None />
+                        </Show>
+                        <Show when=move || !data.read().installation.has_model>
+                            <Notice tone=Tone::NeedsYou>
+                                "Without a model, only commands work. " <a href="/settings#model">"Connect a model"</a> "."
+                            </Notice>
+                        </Show>
+                    </div>
+                </div>
+                <Composer on_sent=show_end />
+            </Page>
+        }
+    })
+}
+
+/// An event can be an approval that was decided elsewhere.
+fn query(after: impl Fn() -> Option<String> + Send + Sync + 'static) -> Query<Conversation> {
+    Query::new(
+        move || Operation::query(After { after: after() }),
+        |change| change.is_event() || *change == Change::Chat,
+    )
+}
+
+fn messages(data: Memo<Conversation>) -> AnyView {
+    let after = Signal::derive(move || data.read().chat.messages.page_info.next());
+    view! {
+        <More after label="Show earlier" page=|after| query(move || Some(after.get())).view(messages) />
+        {each(move || data.get().chat.messages.nodes.into_iter().rev(), |message| message.id.inner().into(), message)}
+    }
+    .into_any()
+}
+
+fn message(message: Memo<ChatMessage>) -> impl IntoView {
+    let ChatMessage { id, mine, text, html, created_at, .. } = message.get();
+    let body =
+        if mine { view! { <p class="verbatim">{text}</p> }.into_any() } else { view! { <Prose html /> }.into_any() };
+    view! {
+        <article class="message" class:mine=mine>
+            <p class="meta"><b>{if mine { "You" } else { "Concierge" }}</b> <Ago time=created_at /></p>
+            <div class="bubble">
+                {body}
+                {when(move || message.get().approval, move |card| approval_card(card, id.inner().into()))}
+            </div>
+        </article>
+    }
+}
+
+fn approval_card(card: Memo<ApprovalCard>, place: String) -> impl IntoView {
+    let ApprovalCard { task, receipt, approval } = card.get();
+    let pending = move || card.read().approval.status == ApprovalStatus::Pending;
+    view! {
+        <p class="meta asks">
+            {is_unchecked(&receipt).then(UncheckedBadge)}
+            {task.map(|task| view! { <a href=format!("/tasks/{}", task.number)>"See the diff and the evidence"</a> })}
+        </p>
+        <Show when=pending fallback=move || view! { <Outcome approval=card.get().approval /> }>
+            <Decision id=approval.id.clone() place=place.clone() />
+        </Show>
+    }
+}
+
+#[component]
+fn Composer(#[prop(into)] on_sent: Callback<()>) -> impl IntoView {
+    let fields = Fields::new("chat");
+    Effect::new(move || fields.focus("text"));
+    let send = move || {
+        let Some(text) = fields.filled("text") else { return };
+        let typed = fields.text("text");
+        fields.mutation.send(Operation::mutation(Sending { text }), move |_: SendMessage| {
+            // Whatever was typed while it was on its way stays.
+            if let Some(rest) = fields.text("text").strip_prefix(&typed) {
+                fields.set("text", rest);
+            }
+            on_sent.run(());
+        });
+    };
+    let send_on_enter = move |event: KeyboardEvent| {
+        if event.key() == "Enter" && !event.shift_key() && !event.is_composing() {
+            event.prevent_default();
+            send();
+        }
+    };
+    view! {
+        <Form fields class="composer" on_submit=send>
+            <Field fields name="text" label="Message" input=Input::Lines placeholder="Ask for a change, or how things stand" on:keydown=send_on_enter>
+                <Button class="primary" starts=fields.mutation attr:aria-label="Send"><Icon icon=LuArrowUp /></Button>
+            </Field>
+        </Form>
+    }
+}

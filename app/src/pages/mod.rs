@@ -1,0 +1,21 @@
+//! A module for each address.
+
+mod approvals;
+mod board;
+mod chat;
+mod overview;
+mod settings;
+mod setup;
+mod sign_in;
+mod task;
+mod workspaces;
+
+pub(crate) use approvals::ApprovalsPage;
+pub(crate) use board::BoardPage;
+pub(crate) use chat::ChatPage;
+pub(crate) use overview::OverviewPage;
+pub(crate) use settings::SettingsPage;
+pub(crate) use setup::{SetupModelPage, SetupRepositoryPage};
+pub(crate) use sign_in::{LoginPage, SetupOwnerPage};
+pub(crate) use task::TaskPage;
+pub(crate) use workspaces::WorkspacesPage;

@@ -1,0 +1,85 @@
+//! The two public pages. They are plain HTML forms, and the server's answer comes back in their address.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+
+use super::setup::Steps;
+use crate::{
+    api::Failure,
+    components::{Field, Fields, Input, Logo, Notice, PageTitle, Tone},
+};
+
+#[component]
+pub(crate) fn LoginPage() -> impl IntoView {
+    let fields = Fields::new("login");
+    let problem = match parameter("error").as_str() {
+        "credentials" => Some((Tone::Failed, "That username and password do not match.")),
+        "throttled" => Some((Tone::Failed, "Too many attempts. Wait a little, then try again.")),
+        "no_owner" => {
+            Some((Tone::NeedsYou, "Nobody is set up yet. Open the link that the server printed in its console."))
+        }
+        _ => None,
+    };
+    view! {
+        <Doorway title="Sign in">
+            <form class="form" method="post" action="/login">
+                {problem.map(|(tone, text)| view! { <Notice tone>{text}</Notice> })}
+                <input type="hidden" name="next" value=parameter("next") />
+                <Field fields name="username" label="Username" input=Input::Code value=parameter("username") autocomplete="username" required=true />
+                <Field fields name="password" label="Password" input=Input::Password autocomplete="current-password" required=true />
+                <button class="button primary" type="submit">"Sign in"</button>
+            </form>
+        </Doorway>
+    }
+}
+
+#[component]
+pub(crate) fn SetupOwnerPage() -> impl IntoView {
+    let fields = Fields::new("owner");
+    let (token, error) = (parameter("token"), parameter("error"));
+    let fault = match error.as_str() {
+        "username" => Some("Use 1 to 40 letters, digits, dots, underscores or hyphens."),
+        "password" => Some("Use at least 10 characters."),
+        _ => None,
+    };
+    fields.mutation.failure.set(fault.map(|message| Failure { message: message.into(), field: Some(error.clone()) }));
+
+    let content = if token.is_empty() || error == "link" {
+        view! {
+            <Notice tone=Tone::Failed>
+                "This set-up link is not valid, or was used already. Open the newest link in the server's console, or "
+                <a href="/login">"sign in"</a> "."
+            </Notice>
+        }
+        .into_any()
+    } else {
+        view! {
+            <Steps current=0 />
+            <form class="form" method="post" action="/setup">
+                <p class="muted">"Create the account that owns this installation."</p>
+                <input type="hidden" name="token" value=token />
+                <Field fields name="username" label="Username" input=Input::Code value=parameter("username") autocomplete="username" required=true />
+                <Field fields name="password" label="Password" input=Input::Password autocomplete="new-password" required=true hint="At least 10 characters." />
+                <button class="button primary" type="submit">"Create account"</button>
+            </form>
+        }
+        .into_any()
+    };
+    view! { <Doorway title="Welcome to Muster">{content}</Doorway> }
+}
+
+#[component]
+fn Doorway(title: &'static str, children: Children) -> impl IntoView {
+    view! {
+        <PageTitle text=title />
+        <main class="doorway">
+            <Logo />
+            <h1>{title}</h1>
+            {children()}
+        </main>
+    }
+}
+
+fn parameter(name: &str) -> String {
+    use_query_map().read_untracked().get(name).unwrap_or_default()
+}

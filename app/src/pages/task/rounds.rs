@@ -1,0 +1,90 @@
+//! Each commit that a task submitted, newest first, and the decision that it waits for.
+
+use cynic::{Id, Operation, QueryFragment};
+use leptos::prelude::*;
+
+use crate::{
+    api::{ApprovalStatus, ById, ByIdFields, Query, schema},
+    clock::Time,
+    components::*,
+    live::Change,
+    words,
+};
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query", variables = "ById")]
+struct RoundsQuery {
+    #[arguments(id: $id)]
+    task: Option<Task>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct Task {
+    receipts: Vec<Round>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Receipt")]
+struct Round {
+    approval: Option<Approval>,
+    created_at: Time,
+    #[cynic(spread)]
+    receipt: Receipt,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Rounds(Query<RoundsQuery>);
+
+impl Rounds {
+    pub(super) fn new(task: Memo<Id>) -> Self {
+        let cares = move |change: &Change| change.is_event() && change.concerns_task(&task.read_untracked());
+        Self(Query::new(move || Operation::query(ById { id: task.get() }), cares))
+    }
+
+    pub(super) fn view(self) -> AnyView {
+        self.0.view(|data| {
+            let count = move || data.read().task.as_ref().map_or(0, |task| task.receipts.len());
+            let rounds = move || data.get().task.map(|task| task.receipts).unwrap_or_default().into_iter().enumerate().rev();
+            let round = move |numbered: Memo<(usize, Round)>| {
+                let number = numbered.read().0 + 1;
+                round(number, Signal::derive(move || numbered.get().1), number == count())
+            };
+            view! {
+                <Show when=move || count() != 0>
+                    <Section title="Changes">{each(rounds, |(_, round)| round.receipt.id.inner().into(), round)}</Section>
+                </Show>
+            }
+        })
+    }
+}
+
+fn round(number: usize, round: Signal<Round>, open: bool) -> impl IntoView {
+    let Round { created_at, receipt, .. } = round.get();
+    let is_pending = |approval: &Approval| approval.status == ApprovalStatus::Pending;
+    let outcome = move || round.get().approval.filter(|approval| !is_pending(approval));
+    let decision =
+        |approval: Memo<Approval>| view! { <Decision id=approval.get().id place=approval.get().number.to_string() /> };
+    view! {
+        <details class="approval round" open=open>
+            <summary>
+                <b>{format!("Round {number}")}</b>
+                <code class="muted">{words::short_commit(&receipt.commit)}</code>
+                {move || result(&round.get()).map(|(tone, text)| view! { <Badge tone text /> })}
+                {receipt.unchecked.then(UncheckedBadge)}
+                <Ago time=created_at />
+            </summary>
+            {move || view! { <Evidence receipt=round.get().receipt /> }}
+            {move || outcome().map(|approval| view! { <Outcome approval /> })}
+            {each(move || round.get().approval.filter(is_pending), |approval| approval.number.to_string(), decision)}
+        </details>
+    }
+}
+
+fn result(Round { approval, receipt, .. }: &Round) -> Option<(Tone, &'static str)> {
+    Some(match approval {
+        _ if receipt.merged_commit.is_some() => (Tone::Proven, "Merged"),
+        _ if receipt.checks_passed == Some(false) => (Tone::Failed, "Check failed"),
+        _ if receipt.changes_requested() => (Tone::Failed, "Changes requested"),
+        approval => approval.as_ref()?.status.look(),
+    })
+}
