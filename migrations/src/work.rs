@@ -73,6 +73,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text_null("status_reason"),
             text_null("activity"),
             time_null("activity_since"),
+            text_null("branch"),
             text_null("base_commit"),
             text_null("work_commit"),
             text_null("feedback"),
@@ -99,7 +100,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         .create(schema)
         .await?;
 
-    table("packs", [big_pk_auto("id"), big_integer("task_id"), text("commit"), blob("data")])
+    table("packs", [big_pk_auto("id"), big_integer("task_id"), text("base"), text("commit"), blob("data")])
         .refer("task_id", "tasks")
         .index(&["task_id", "id"])
         .create(schema)

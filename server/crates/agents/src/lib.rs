@@ -1,3 +1,19 @@
 //! The run loop, models, roles, tools and pipeline stages.
+//!
+//! [`Crew`] handles the jobs. A task's job goes through `stages`, a conversation's through `concierge`, and both have
+//! a `runner` do the talking to the model and the calling of `tools`.
 
 pub mod models;
+
+mod concierge;
+mod crew;
+mod halt;
+mod probes;
+mod roles;
+mod runner;
+mod site;
+mod stages;
+mod tools;
+
+pub use crew::Crew;
+pub use probes::ModelTester;

@@ -34,7 +34,7 @@ impl Field {
 }
 
 /// The start of a text, with an ellipsis if there was more.
-pub(crate) fn abridge(text: &str, max_chars: usize) -> String {
+pub fn abridge(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

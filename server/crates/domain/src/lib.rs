@@ -30,6 +30,7 @@ mod store;
 pub use access::{Actor, Right, Standing};
 pub use error::{Error, Result};
 pub use ids::*;
+pub use input::abridge;
 pub use page::{Page, PageRequest};
 pub use secrets::random_token;
 pub use store::{Db, Json, OpenError, Store, StoreOptions, Tx};

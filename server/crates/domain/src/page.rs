@@ -46,7 +46,8 @@ impl PageRequest {
         Ok(Page { end_cursor: items.last().map(|item| key(item).to_string()), items, has_more })
     }
 
-    fn size(&self) -> Result<usize> {
+    /// How many items the page may hold.
+    pub fn size(&self) -> Result<usize> {
         let size = self.first.map_or(Ok(DEFAULT_SIZE), usize::try_from);
         Ok(size.map_err(|_| Error::invalid("first", "A page cannot have a negative size."))?.min(MAX_SIZE))
     }

@@ -36,7 +36,13 @@ pub async fn dashboard_messages(db: &Db, actor: &Actor, page: &PageRequest) -> R
 
 /// Whether the concierge is working on an answer in the actor's chat in the dashboard.
 pub async fn is_thinking(db: &Db, actor: &Actor) -> Result<bool> {
-    match in_dashboard(db, actor).await? {
+    actor.require(Right::OwnAccount)?;
+    is_thinking_at(db, &Origin::dashboard(actor.person())).await
+}
+
+/// Whether the concierge is working on an answer there.
+pub async fn is_thinking_at(db: &Db, origin: &Origin) -> Result<bool> {
+    match conversation::at(db, origin).await? {
         Some(conversation) => jobs::is_live(db, &Converse(conversation.id)).await,
         None => Ok(false),
     }

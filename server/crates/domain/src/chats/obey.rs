@@ -81,7 +81,7 @@ async fn status(db: &Db, actor: &Actor) -> Result<String> {
 
 fn line(task: &Task) -> String {
     let state = task.status.to_string().replace('_', " ");
-    let why = task.status_reason.as_deref().or(task.activity.as_deref()).unwrap_or_default();
+    let why = task.news().unwrap_or_default();
     format!("- **{}**: {state}. {}\n", literal(&task.label()), literal(why))
 }
 

@@ -52,6 +52,10 @@ impl Lease {
         self.store.write(fenced).await
     }
 
+    pub async fn is_held(&self) -> Result<bool> {
+        Ok(held(self.db(), self.job, self.holder).await?.is_some())
+    }
+
     /// Says that the job got somewhere, so earlier failures stop counting towards giving it up.
     pub fn advanced(&self) {
         self.advanced.store(true, Ordering::Relaxed);

@@ -29,11 +29,12 @@ pub async fn hold(tx: &Tx, id: TaskId, reason: String) -> Result<Task> {
 /// The person is told once for each reason.
 async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     let (task, reason) = (tasks::get(tx, id).await?, abridge(reason, REASON_CHARS));
-    if task.status != Status::Blocked || task.status_reason.as_ref() != Some(&reason) {
-        let summary = format!("stopped {}: {reason}", task.label());
-        events::record(tx, About::Task(&task), "task.blocked", SERVER, summary).await?;
-        let notice = format!("**{}** is blocked. {}\n\n{next}", literal(&task.label()), literal(&reason));
-        chats::tell_origin(tx, &task, notice.into()).await?;
+    if task.status == Status::Blocked && task.status_reason.as_ref() == Some(&reason) {
+        return Ok(task);
     }
+    events::record(tx, About::Task(&task), "task.blocked", SERVER, format!("stopped {}: {reason}", task.label()))
+        .await?;
+    let notice = format!("**{}** is blocked. {}\n\n{next}", literal(&task.label()), literal(&reason));
+    chats::tell_origin(tx, &task, notice.into()).await?;
     tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await
 }

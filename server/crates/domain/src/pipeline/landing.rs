@@ -55,6 +55,17 @@ pub async fn record_merge(tx: &Tx, id: TaskId) -> Result<Task> {
     end(tx, &task, Status::Completed, None).await
 }
 
+/// For when someone else has made the same change in the meantime.
+pub async fn record_already_there(tx: &Tx, id: TaskId) -> Result<Task> {
+    let task = in_stage(tx, id, &[Stage::Merge]).await?;
+    let reason = format!("Nothing was merged: {} already has this change.", receipts::current(tx, id).await?.branch);
+    events::record(tx, About::Task(&task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
+        .await?;
+    chats::tell_origin(tx, &task, format!("**{}** is done. {}", literal(&task.label()), literal(&reason)).into())
+        .await?;
+    end(tx, &task, Status::Completed, Some(reason)).await
+}
+
 /// The task's saved work must already be on the new target, with conflict markers in those files.
 pub async fn record_conflict(tx: &Tx, id: TaskId, files: &[String]) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Merge]).await?;

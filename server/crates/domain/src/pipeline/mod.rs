@@ -12,12 +12,15 @@ mod work;
 pub use evidence::{NewReview, fenced, record_check, record_review, skip_check};
 pub use halts::{block, hold};
 pub use jobs::{AdvanceTask, RemoveCheckout};
-pub use landing::{Landing, begin_publishing, not_published, record_conflict, record_merge};
+pub use landing::{Landing, begin_publishing, not_published, record_already_there, record_conflict, record_merge};
 use sea_orm::ActiveValue::Set;
-pub use work::{Pack, Submission, conclude, packs, save_pack, save_work, set_activity, submit, take_feedback};
+pub use work::{
+    Pack, Submission, begin_work, conclude, packs, save_pack, save_work, set_activity, submit, take_feedback,
+};
 
 use crate::approvals::{Approval, ApprovalStatus};
-use crate::events::{self, About, SERVER};
+use crate::events::{self, About, Progress, SERVER};
+use crate::store::Signal;
 use crate::tasks::{self, Changes, Priority, Stage, Status, Task};
 use crate::{Actor, Error, Result, TaskId, Tx};
 
@@ -27,10 +30,11 @@ const MAX_REWORKS: i32 = 5;
 /// Says that a worker is on the task, which had been queued or waiting.
 pub async fn take_up(tx: &Tx, id: TaskId) -> Result<Task> {
     let task = tasks::get(tx, id).await?;
-    if task.status == task.stage.status() && task.status_reason.is_none() {
-        return Ok(task);
+    if task.status == task.stage.status() {
+        tx.signal(Signal::Progress(Progress::Task(id)));
+    } else {
+        events::record(tx, About::Task(&task), "task.started", SERVER, format!("started {}", task.label())).await?;
     }
-    events::record(tx, About::Task(&task), "task.started", SERVER, format!("started {}", task.label())).await?;
     enter(tx, &task, task.stage).await
 }
 

@@ -19,6 +19,8 @@ const ACTIVITY_CHARS: usize = 200;
 /// A commit, with the git objects that it adds to those before it. Checkouts are rebuilt from these.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pack {
+    /// The commit of the repository that this one and those before it build on.
+    pub base: String,
     pub commit: String,
     pub data: Vec<u8>,
 }
@@ -32,25 +34,29 @@ pub struct Submission {
     pub diff: Diff,
 }
 
-/// Records what the task's files are: the base alone, or a commit on top of it.
-pub async fn save_work(tx: &Tx, id: TaskId, base: String, work: Option<Pack>) -> Result<()> {
-    let work_commit = Set(work.as_ref().map(|pack| pack.commit.clone()));
-    if let Some(pack) = work {
-        save_pack(tx, id, pack).await?;
-    }
-    tasks::change(tx, id, Changes { base_commit: Set(Some(base)), work_commit, ..Default::default() }).await
+/// Records where in the repository the task starts from.
+pub async fn begin_work(tx: &Tx, id: TaskId, branch: String, base: String) -> Result<()> {
+    tasks::change(tx, id, Changes { branch: Set(Some(branch)), base_commit: Set(Some(base)), ..Default::default() })
+        .await
 }
 
-pub async fn save_pack(tx: &Tx, id: TaskId, Pack { commit, data }: Pack) -> Result<()> {
-    let row = pack::ActiveModel { id: NotSet, task_id: Set(id), commit: Set(commit), data: Set(data) };
+/// Records what the task's files are now.
+pub async fn save_work(tx: &Tx, id: TaskId, pack: Pack) -> Result<()> {
+    let (base_commit, work_commit) = (Set(Some(pack.base.clone())), Set(Some(pack.commit.clone())));
+    save_pack(tx, id, pack).await?;
+    tasks::change(tx, id, Changes { base_commit, work_commit, ..Default::default() }).await
+}
+
+pub async fn save_pack(tx: &Tx, id: TaskId, Pack { base, commit, data }: Pack) -> Result<()> {
+    let row = pack::ActiveModel { id: NotSet, task_id: Set(id), base: Set(base), commit: Set(commit), data: Set(data) };
     Entity::insert(row).exec_without_returning(tx.db()).await?;
     Ok(())
 }
 
-/// In the order in which they were saved.
-pub async fn packs(db: &Db, id: TaskId) -> Result<Vec<Pack>> {
-    let rows = Entity::find().filter(Column::TaskId.eq(id)).order_by_asc(Column::Id).all(db).await?;
-    Ok(rows.into_iter().map(|row| Pack { commit: row.commit, data: row.data }).collect())
+/// The data of the task's packs on one base, in the order in which they were saved.
+pub async fn packs(db: &Db, id: TaskId, base: &str) -> Result<Vec<Vec<u8>>> {
+    let on_base = Entity::find().filter(Column::TaskId.eq(id)).filter(Column::Base.eq(base));
+    Ok(on_base.order_by_asc(Column::Id).all(db).await?.into_iter().map(|row| row.data).collect())
 }
 
 /// Sets the live line, such as "Running cargo test". The next move clears it.
@@ -110,6 +116,7 @@ mod pack {
         #[sea_orm(primary_key)]
         pub id: i64,
         pub task_id: TaskId,
+        pub base: String,
         pub commit: String,
         pub data: Vec<u8>,
     }

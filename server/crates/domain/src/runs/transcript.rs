@@ -5,7 +5,7 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use super::stored_step::{ActiveModel, Column, Entity};
-use super::{Run, Step, ToolCall, Turn};
+use super::{Run, Step, Stop, ToolCall, Turn};
 use crate::events::Progress;
 use crate::jobs::Lease;
 use crate::store::Signal;
@@ -54,7 +54,7 @@ impl Transcript {
                 Step::Result(_) => answered += 1,
                 Step::Intent { .. } => {}
                 Step::Prompt { .. } => break,
-                Step::Turn(turn) if turn.calls.is_empty() => return Next::Rest(turn),
+                Step::Turn(turn) if turn.calls.is_empty() && turn.stop != Stop::Paused => return Next::Rest(turn),
                 Step::Turn(turn) => {
                     let started = matches!(self.steps.last(), Some(Step::Intent { .. }));
                     let next = if started { Next::ReportInterrupted } else { Next::Call };
@@ -63,6 +63,11 @@ impl Transcript {
             }
         }
         Next::AskModel
+    }
+
+    /// Whether the run has been closed since it was loaded.
+    pub async fn is_closed(&self, db: &Db) -> Result<bool> {
+        Ok(super::Entity::find_by_id(self.run.id).one(db).await?.is_none_or(|run| run.closed))
     }
 
     /// The size of the next request, estimated on the high side.

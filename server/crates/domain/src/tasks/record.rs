@@ -29,6 +29,8 @@ pub struct Model {
     /// What is happening right now.
     pub activity: Option<String>,
     pub activity_since: Option<DateTimeUtc>,
+    /// The target branch, fixed when work begins.
+    pub branch: Option<String>,
     /// The commit of the target branch that its work is on top of.
     pub base_commit: Option<String>,
     /// Its files as of the last recorded step.
@@ -45,9 +47,21 @@ pub struct Model {
 crate::store::entity!();
 
 /// In board order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, DeriveActiveEnum, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    EnumIter,
+    DeriveActiveEnum,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Status {
     Pending,
     Assigned,
@@ -85,6 +99,11 @@ impl Model {
     /// Such as "#4 Fix the cart".
     pub fn label(&self) -> String {
         format!("#{} {}", self.id, self.title)
+    }
+
+    /// Why it waits, or else what it is doing.
+    pub fn news(&self) -> Option<&str> {
+        self.status_reason.as_deref().or(self.activity.as_deref())
     }
 }
 

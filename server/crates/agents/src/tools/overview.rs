@@ -1,0 +1,126 @@
+//! What there is, and what has been happening.
+
+use muster_domain::events::{self, EventFilter};
+use muster_domain::tasks::{self, StatusCounts};
+use muster_domain::workspaces::{self, Workspace};
+use muster_domain::{Actor, Db, PageRequest, Result, WorkspaceId, abridge, agents};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::schema::Reference;
+use super::{Action, Report, Tool};
+
+const WORKSPACES_LISTED: i32 = 200;
+const DESCRIPTION_CHARS: usize = 200;
+const EVENTS_LISTED: i32 = 30;
+
+/// Lists the workspaces, with how many tasks each has.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct GetWorkspaces {}
+
+impl Tool for GetWorkspaces {
+    const NAME: &str = "get_workspaces";
+
+    fn action(self) -> Action {
+        Action::query(async |store, caller| {
+            let page = workspaces::list(store.db(), &caller.actor, &PageRequest::first(WORKSPACES_LISTED)).await?;
+            let counts = tasks::counts(store.db(), None).await?;
+            let lines = page.items.iter().map(|workspace| {
+                format!("{} {}", heading(workspace, &counts), abridge(&workspace.description, DESCRIPTION_CHARS))
+            });
+            Ok(Report::success("Listed the workspaces", listing(lines, page.has_more)))
+        })
+    }
+}
+
+/// Shows one workspace: its repository, check command and tasks by status.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GetWorkspace {
+    workspace: Reference,
+}
+
+impl Tool for GetWorkspace {
+    const NAME: &str = "get_workspace";
+
+    fn action(self) -> Action {
+        Action::query(async move |store, caller| {
+            let workspace = workspaces::named(store.db(), &caller.actor, &self.workspace.text()).await?;
+            let output = format!(
+                "{}\nRepository: {}\nCheck: {}\n{}",
+                heading(&workspace, &tasks::counts(store.db(), Some(&[workspace.id])).await?),
+                workspace.repo_url.as_deref().unwrap_or("none"),
+                workspace.check_command.as_deref().unwrap_or("none"),
+                workspace.description,
+            );
+            Ok(Report::success(format!("Looked at {}", workspace.name), output))
+        })
+    }
+}
+
+/// Lists the agents, with their roles and whether they are working.
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct ListAgents {}
+
+impl Tool for ListAgents {
+    const NAME: &str = "list_agents";
+
+    fn action(self) -> Action {
+        Action::query(async |store, caller| {
+            let (all, working) = (agents::list(store.db(), &caller.actor).await?, agents::working(store.db()).await?);
+            let lines = all.iter().map(|agent| {
+                format!(
+                    "{} ({}): {}",
+                    agent.name,
+                    agent.role,
+                    if working.contains(&agent.id) { "working" } else { "idle" }
+                )
+            });
+            Ok(Report::success("Listed the agents", listing(lines, false)))
+        })
+    }
+}
+
+/// Lists what has happened lately, newest first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GetRecentActivity {
+    workspace: Option<Reference>,
+}
+
+impl Tool for GetRecentActivity {
+    const NAME: &str = "get_recent_activity";
+
+    fn action(self) -> Action {
+        Action::query(async move |store, caller| {
+            let filter =
+                EventFilter { workspace: within(store.db(), &caller.actor, self.workspace).await?, task: None };
+            let page = events::list(store.db(), &caller.actor, filter, &PageRequest::first(EVENTS_LISTED)).await?;
+            let now = chrono::Utc::now();
+            let lines = page.items.iter().map(|event| {
+                format!("{} min ago: {} {}", (now - event.created_at).num_minutes(), event.actor, event.summary)
+            });
+            Ok(Report::success("Looked at recent activity", listing(lines, page.has_more)))
+        })
+    }
+}
+
+/// For an optional `workspace` argument. Models often send a blank for one that they mean to leave out.
+pub(super) async fn within(db: &Db, actor: &Actor, workspace: Option<Reference>) -> Result<Option<WorkspaceId>> {
+    match workspace.map(|workspace| workspace.text()).filter(|name| !name.trim().is_empty()) {
+        Some(name) => Ok(Some(workspaces::named(db, actor, &name).await?.id)),
+        None => Ok(None),
+    }
+}
+
+pub(super) fn listing(lines: impl Iterator<Item = String>, has_more: bool) -> String {
+    let lines: Vec<_> = lines.chain(has_more.then(|| "[There are more.]".into())).collect();
+    if lines.is_empty() { "There are none.".into() } else { lines.join("\n") }
+}
+
+fn heading(workspace: &Workspace, counts: &StatusCounts) -> String {
+    let counts = counts.of(workspace.id).into_iter().filter(|&(_, count)| count > 0);
+    let counts: Vec<_> = counts.map(|(status, count)| format!("{count} {status}")).collect();
+    let tasks = if counts.is_empty() { "no tasks".into() } else { counts.join(", ") };
+    format!("{} (slug {}): {tasks}.", workspace.name, workspace.slug)
+}

@@ -1,0 +1,52 @@
+use muster_domain::Error;
+use muster_domain::pipeline::{self, NewReview};
+use muster_domain::receipts::{self, ReviewComment};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Action, Report, Tool};
+
+/// Gives your verdict, and ends your review.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct RespondReview {
+    verdict: Verdict,
+    /// Your reasons, in a few sentences.
+    summary: String,
+    comments: Option<Vec<Comment>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+enum Verdict {
+    Approve,
+    RequestChanges,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Comment {
+    path: Option<String>,
+    line: Option<u32>,
+    text: String,
+}
+
+impl Tool for RespondReview {
+    const NAME: &str = "respond_review";
+
+    fn action(self) -> Action {
+        let (verdict, label) = match self.verdict {
+            Verdict::Approve => (receipts::Verdict::Approve, "Passed the change"),
+            Verdict::RequestChanges => (receipts::Verdict::RequestChanges, "Asked for changes"),
+        };
+        let comments = self.comments.into_iter().flatten();
+        let comments = comments.map(|Comment { path, line, text }| ReviewComment { path, line, text }).collect();
+        let review = NewReview { verdict, summary: self.summary, comments };
+        Action::operation(true, async move |tx, caller| {
+            let task = caller.task.ok_or_else(|| Error::Conflict("There is nothing here to review.".into()))?;
+            let report = Report::success(label, review.summary.clone());
+            pipeline::record_review(&tx, &caller.actor, task, review).await?;
+            Ok(report)
+        })
+    }
+}
