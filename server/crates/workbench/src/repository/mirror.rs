@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use crate::git::Git;
 use crate::{Author, CommitId, Result, Saved, disk};
 
-/// Outranks every `.gitattributes`, so that no file can have itself converted, merged its own way or hidden from a diff.
+/// Outranks every `.gitattributes`, so that no file can be converted, merged its own way or hidden from a diff.
 pub(crate) const ATTRIBUTES: &str =
     "* -text -ident !eol !filter !working-tree-encoding !diff !merge !conflict-marker-size\n";
 

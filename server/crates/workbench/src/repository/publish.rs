@@ -21,7 +21,7 @@ impl Repository {
     /// Moves `target.branch` from `target.commit` to `commit`: by a push for a URL, and for a folder in place, along
     /// with the working tree that has the branch checked out.
     ///
-    /// Safe to repeat. Once begun it runs to its end even if the future is dropped, so that no working tree is left half
+    /// Safe to repeat. Once begun it runs to its end even if the future is dropped, so no working tree is left half
     /// updated. After an error the commit may still have landed: [`contains`](Self::contains) decides.
     pub async fn publish(&self, target: &Target, commit: &CommitId) -> Result<Published> {
         if !self.contains(commit, &target.commit).await? {

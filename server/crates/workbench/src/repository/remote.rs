@@ -23,7 +23,7 @@ pub struct Target {
 impl Repository {
     /// Looks up the default branch without downloading or storing anything.
     ///
-    /// That is the branch that the source's `HEAD` names. Where it names none, it is `main`, `master` or the only branch.
+    /// That is the one that the source's `HEAD` names. Where it names none, it is `main`, `master` or the only branch.
     pub async fn probe(&self) -> Result<Target> {
         let head = self.list_remote("HEAD").await?;
         let branch = head.iter().find_map(|(value, _)| value.strip_prefix("ref: refs/heads/"));

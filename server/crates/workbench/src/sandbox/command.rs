@@ -119,7 +119,8 @@ impl SandboxError {
             "User namespaces are denied: set the sysctls `user.max_user_namespaces` above 0 and, if it exists, \
              `kernel.unprivileged_userns_clone` to 1. In Docker, add `--security-opt seccomp=unconfined`."
         } else if says(&["mount proc", "make / slave"]) {
-            "Mounting is denied: in Docker, add `--security-opt apparmor=unconfined --security-opt systempaths=unconfined`."
+            "Mounting is denied: in Docker, add `--security-opt apparmor=unconfined \
+             --security-opt systempaths=unconfined`."
         } else {
             "See docs/sandbox.md for what it needs."
         };

@@ -27,7 +27,7 @@ impl Sandbox {
             (Command { deadline: DEADLINE, ..Command::new(script) }, Place { files: &files, history: None });
         let outcome = tokio::select! {
             outcome = self.run(&place, &command) => outcome?,
-            Ok(_) = listener.accept() => return Err(SandboxError::Leaks("one reached the server's loopback".to_owned())),
+            Ok(_) = listener.accept() => return Err(SandboxError::Leaks("one reached the server".to_owned())),
         };
         if let Some(leak) = outcome.output.lines().find_map(|line| line.strip_prefix("leak: ")) {
             return Err(SandboxError::Leaks(leak.to_owned()));

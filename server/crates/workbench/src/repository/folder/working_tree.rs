@@ -36,7 +36,7 @@ impl WorkingTree {
         let mut found: BTreeSet<String> =
             edited.filter(|path| overlaps(&changed, path)).map(|path| path.to_string_lossy().into_owned()).collect();
 
-        // Git itself would overwrite ignored files without a word. With no exclusions given, it lists them as untracked.
+        // Git itself would overwrite ignored files without a word. Without exclusions it lists them as untracked.
         let occupied = disk::at(&self.folder, move |folder| Ok(occupied(folder, &changed))).await?;
         for paths in occupied.chunks(200) {
             let untracked = self.git("ls-files").args(["-z", "--others", "--"]).args(paths).run().await?;
