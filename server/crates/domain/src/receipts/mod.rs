@@ -27,6 +27,11 @@ pub async fn of_task(db: &Db, task: TaskId) -> Result<Vec<Receipt>> {
     Ok(Entity::find().filter(Column::TaskId.eq(task)).order_by_asc(Column::Id).all(db).await?)
 }
 
+/// Oldest first.
+pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Receipt>> {
+    Ok(Entity::find().filter(Column::TaskId.is_in(tasks.iter().copied())).order_by_asc(Column::Id).all(db).await?)
+}
+
 pub async fn latest(db: &Db, task: TaskId) -> Result<Option<Receipt>> {
     Ok(Entity::find().filter(Column::TaskId.eq(task)).order_by_desc(Column::Id).one(db).await?)
 }
