@@ -1,1 +1,17 @@
+//! Runs on SQLite, or on the PostgreSQL server that `MUSTER_TEST_POSTGRES` names. `bin/test` does both.
 
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod access;
+mod chats;
+mod commands;
+mod events;
+mod fixture;
+mod jobs;
+mod models;
+mod people;
+mod pipeline;
+mod runs;
+mod store;
+mod tasks;
+mod workspaces;

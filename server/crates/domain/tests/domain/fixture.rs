@@ -1,0 +1,228 @@
+//! A fresh database with an owner and a workspace, and the moves that many tests need.
+
+use std::time::Duration;
+
+use muster_domain::agents::{self, Role};
+use muster_domain::approvals::{self, Approval, Decision};
+use muster_domain::chats::{self, Incoming, Origin, Platform, accounts};
+use muster_domain::people::{self, Credentials};
+use muster_domain::pipeline::{self, NewReview, Submission};
+use muster_domain::receipts::{ChangedFile, Diff, FileChange, Verdict};
+use muster_domain::runs::{self, NewRun, Subject, Transcript};
+use muster_domain::tasks::{self, NewTask, Task};
+use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, RepositoryProbe, Workspace};
+use muster_domain::{Actor, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, random_token};
+use sea_orm::{ConnectionTrait, Database, Statement};
+use secrecy::{ExposeSecret, SecretString};
+use tempfile::TempDir;
+
+pub(crate) const PASSWORD: &str = "a long made-up passphrase";
+pub(crate) const COMMIT: &str = "c0ffee0000000000000000000000000000000001";
+pub(crate) const CHECK: &str = "make test";
+
+/// Runs an operation with the named values cloned into it.
+macro_rules! write_with {
+    ($store:expr, [$($name:ident),*], |$tx:ident| $operation:expr) => {{
+        $(let $name = ::std::borrow::ToOwned::to_owned($name);)*
+        $store.write(async move |$tx| { let $tx = &$tx; $(let $name = &$name;)* $operation.await }).await
+    }};
+}
+pub(crate) use write_with;
+
+pub(crate) struct Fixture {
+    pub(crate) store: Store,
+    pub(crate) owner: Actor,
+    pub(crate) shop: Workspace,
+    _folder: TempDir,
+}
+
+pub(crate) async fn options(folder: &TempDir) -> StoreOptions {
+    let mut database_url = None;
+    if let Ok(server) = std::env::var("MUSTER_TEST_POSTGRES") {
+        let schema = format!("test_{}", &random_token()[..16]);
+        let admin = Database::connect(&server).await.unwrap();
+        admin.execute_unprepared(&format!("CREATE SCHEMA {schema}")).await.unwrap();
+        admin.close().await.unwrap();
+        database_url = Some(format!("{server}?options[search_path]={schema}").into());
+    }
+    StoreOptions { folder: folder.path().into(), database_url, secret_key: None }
+}
+
+pub(crate) fn credentials(username: &str, password: &str) -> Credentials {
+    Credentials { username: username.into(), password: password.into() }
+}
+
+pub(crate) fn titled(title: &str) -> NewTask {
+    NewTask { title: title.into(), ..NewTask::default() }
+}
+
+pub(crate) fn for_coder(title: &str) -> NewTask {
+    NewTask { role: Some("coder".into()), ..titled(title) }
+}
+
+pub(crate) fn check_run(passed: bool, output: &str) -> CheckRun {
+    CheckRun { passed, output: output.into(), took: Duration::from_secs(1) }
+}
+
+impl Fixture {
+    pub(crate) async fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let store = Store::open(options(&folder).await).await.unwrap();
+        let owner = people::create_owner(&store, credentials("owner", PASSWORD)).await.unwrap();
+        let shop = NewWorkspace {
+            name: "Shop".into(),
+            repo_url: Some("https://git.example/shop.git".into()),
+            check_command: Some(CHECK.into()),
+            description: None,
+        };
+        let shop = workspaces::create(&store, &Repositories, &owner, shop).await.unwrap();
+        Self { store, owner, shop, _folder: folder }
+    }
+
+    pub(crate) fn db(&self) -> &Db {
+        self.store.db()
+    }
+
+    /// Past the operations, to backdate a row or the like.
+    pub(crate) async fn execute(&self, sql: &str) {
+        let sql = sql.to_owned();
+        self.store.write(async move |tx| Ok(tx.execute_unprepared(&sql).await?)).await.unwrap();
+    }
+
+    /// The first column of each row, which must be text.
+    pub(crate) async fn texts(&self, sql: &str) -> Vec<String> {
+        let rows = self.db().query_all_raw(Statement::from_string(self.db().get_database_backend(), sql)).await;
+        rows.unwrap().iter().map(|row| row.try_get_by_index(0).unwrap()).collect()
+    }
+
+    pub(crate) async fn jobs(&self) -> Vec<String> {
+        self.texts("SELECT kind FROM jobs ORDER BY id").await
+    }
+
+    pub(crate) async fn person(&self, username: &str, standing: Standing) -> Actor {
+        let person = people::add(&self.store, &self.owner, credentials(username, PASSWORD), standing).await.unwrap();
+        people::actor(self.db(), person.id).await.unwrap()
+    }
+
+    pub(crate) async fn create_as(&self, actor: &Actor, new: NewTask) -> Result<Task> {
+        let shop = self.shop.id;
+        write_with!(self.store, [actor], |tx| tasks::create(tx, actor, shop, new))
+    }
+
+    pub(crate) async fn create(&self, new: NewTask) -> TaskId {
+        self.create_as(&self.owner, new).await.unwrap().id
+    }
+
+    pub(crate) async fn task(&self, id: TaskId) -> Task {
+        tasks::get(self.db(), id).await.unwrap()
+    }
+
+    pub(crate) async fn start_run(&self, role: Role, subject: Subject) -> Transcript {
+        let agent = agents::holding(self.db(), role).await.unwrap();
+        let person = self.owner.person();
+        let run = NewRun { subject, agent, person, system: "Be good.".into(), tools: Vec::new(), prompt: "Go.".into() };
+        self.store.write(async |tx| runs::start(&tx, run).await).await.unwrap()
+    }
+
+    /// An agent in a run that serves the owner.
+    pub(crate) async fn agent(&self, role: Role, task: TaskId) -> Actor {
+        self.start_run(role, Subject::Work(task)).await.actor().clone()
+    }
+
+    pub(crate) async fn submit(&self, id: TaskId, summary: &str) -> Result<Task> {
+        let (path, change) = ("src/cart_total.rs".into(), FileChange::Modified);
+        let file = ChangedFile { path, old_path: None, change, added: 2, removed: 1, binary: false };
+        let submission = Submission {
+            branch: "main".into(),
+            base: "base".into(),
+            commit: COMMIT.into(),
+            summary: summary.into(),
+            diff: Diff { files: vec![(file, "@@ -1 +1,2 @@\n-a\n+b\n+c\n".into())], cut: false },
+        };
+        self.store.write(async move |tx| pipeline::submit(&tx, id, submission).await).await
+    }
+
+    pub(crate) async fn check(&self, id: TaskId, run: CheckRun) -> Result<Task> {
+        self.store.write(async move |tx| pipeline::record_check(&tx, id, CHECK, COMMIT, &run).await).await
+    }
+
+    pub(crate) async fn review_as(&self, actor: &Actor, id: TaskId, verdict: Verdict) -> Result<Task> {
+        let review = NewReview { verdict, summary: "I read it.".into(), comments: Vec::new() };
+        write_with!(self.store, [actor], |tx| pipeline::record_review(tx, actor, id, review))
+    }
+
+    /// Takes a task whose agent is at work through to its approval.
+    pub(crate) async fn bring_to_approval(&self, id: TaskId) -> Approval {
+        self.submit(id, "Done.").await.unwrap();
+        self.check(id, check_run(true, "ok")).await.unwrap();
+        self.review_as(&self.agent(Role::Reviewer, id).await, id, Verdict::Approve).await.unwrap();
+        approvals::pending_for(self.db(), &[id]).await.unwrap().remove(0)
+    }
+
+    pub(crate) async fn approval(&self) -> Approval {
+        self.bring_to_approval(self.create(for_coder("Fix the cart")).await).await
+    }
+
+    pub(crate) async fn decide(&self, actor: &Actor, id: ApprovalId, approve: bool, comment: &str) -> Result<Approval> {
+        let decision = Decision { approve, comment: Some(comment.into()) };
+        write_with!(self.store, [actor], |tx| approvals::decide(tx, actor, id, decision))
+    }
+
+    /// A message from a Telegram account's private chat. Returns what Muster queued in reply.
+    pub(crate) async fn hear_keyed(&self, account: &str, key: &str, text: &str) -> Vec<String> {
+        let before = self.said_to(account).await.len();
+        let incoming =
+            Incoming { origin: origin(account), sender_name: "Someone".into(), key: key.into(), text: text.into() };
+        self.store.write(async |tx| chats::receive(&tx, incoming).await).await.unwrap();
+        self.said_to(account).await.split_off(before)
+    }
+
+    pub(crate) async fn hear(&self, account: &str, text: &str) -> String {
+        self.hear_keyed(account, &random_token(), text).await.join("\n")
+    }
+
+    /// Without Markdown's escapes.
+    pub(crate) async fn said_to(&self, account: &str) -> Vec<String> {
+        let sql = format!(
+            "SELECT text FROM chat_messages m JOIN conversations c ON c.id = m.conversation_id \
+             WHERE sender = '{account}' AND state = 'queued' ORDER BY m.id"
+        );
+        self.texts(&sql).await.iter().map(|text| text.replace('\\', "")).collect()
+    }
+
+    pub(crate) async fn pairing_code(&self, actor: &Actor) -> String {
+        write_with!(self.store, [actor], |tx| accounts::create_code(tx, actor)).unwrap().code
+    }
+
+    pub(crate) async fn pair(&self, account: &str, actor: &Actor) {
+        let reply = self.hear(account, &format!("/pair {}", self.pairing_code(actor).await)).await;
+        assert!(reply.starts_with("Paired"), "{reply}");
+    }
+}
+
+fn origin(account: &str) -> Origin {
+    Origin { platform: Platform::Telegram, sender: account.into(), chat: account.into(), thread: None }
+}
+
+/// Reaches every repository whose address does not say "gone".
+pub(crate) struct Repositories;
+
+#[async_trait::async_trait]
+impl RepositoryProbe for Repositories {
+    async fn reach(&self, source: &SecretString) -> Result<(), String> {
+        if source.expose_secret().contains("gone") { Err("It could not be reached.".into()) } else { Ok(()) }
+    }
+
+    /// Gives away the address that it was handed, as the branch.
+    async fn inspect(&self, source: &SecretString) -> Result<Inspection, String> {
+        Ok(Inspection { branch: source.expose_secret().into(), suggested_check: None })
+    }
+
+    async fn try_check(&self, _: &SecretString, command: &str) -> Result<CheckRun, String> {
+        Ok(check_run(true, command))
+    }
+
+    async fn sandbox_problem(&self) -> Option<String> {
+        None
+    }
+}
