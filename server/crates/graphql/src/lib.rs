@@ -1,1 +1,27 @@
-//! The door for people and scripts.
+//! The door for people and scripts: thin calls into `muster-domain`, a file per subject.
+//!
+//! Doc comments on types and fields are the schema's descriptions.
+
+pub mod markdown;
+pub mod patch;
+
+mod agents;
+mod api;
+mod approvals;
+mod batch;
+mod chats;
+mod context;
+mod errors;
+mod events;
+mod installation;
+mod limits;
+mod models;
+mod page;
+mod people;
+mod receipts;
+mod tasks;
+mod workspaces;
+
+pub use api::{Api, mutates, sdl};
+pub use context::Backend;
+pub use errors::refusal;

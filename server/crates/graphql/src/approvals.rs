@@ -1,0 +1,142 @@
+use async_graphql::{ComplexObject, Context, Enum, ID, InputObject, Object, SimpleObject};
+use chrono::{DateTime, Utc};
+use muster_domain::approvals::{self, Decision};
+use muster_domain::{ApprovalId, PageRequest, ReceiptId, Result, TaskId};
+
+use crate::batch::{Batched, Loader};
+use crate::context::{Call, known, sought};
+use crate::page::PageInfo;
+use crate::receipts::Receipt;
+use crate::tasks::Task;
+
+#[derive(Default)]
+pub(crate) struct ApprovalQuery;
+
+#[Object]
+impl ApprovalQuery {
+    async fn approval(&self, ctx: &Context<'_>, id: ID) -> Result<Option<Approval>> {
+        Ok(approvals::find(ctx.db(), ctx.actor()?, sought(&id, ApprovalId)).await?.map(Batched::alone).map(Approval))
+    }
+
+    /// Newest first.
+    #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
+    async fn approvals(
+        &self,
+        ctx: &Context<'_>,
+        status: Option<ApprovalStatus>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<ApprovalConnection> {
+        let status = status.map(Into::into);
+        let page = approvals::list(ctx.db(), ctx.actor()?, status, &PageRequest { first, after }).await?;
+        let page_info = PageInfo::of(&page);
+        Ok(ApprovalConnection { nodes: Batched::all(page.items).map(Approval).collect(), page_info, status })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct ApprovalMutation;
+
+#[Object]
+impl ApprovalMutation {
+    async fn decide_approval(&self, ctx: &Context<'_>, input: DecideApprovalInput) -> Result<Approval> {
+        let DecideApprovalInput { id, approve, comment } = input;
+        let decide = ctx.write(async move |tx, actor| {
+            approvals::decide(&tx, &actor, known(&id, "approval")?, Decision { approve, comment }).await
+        });
+        decide.await.map(Batched::alone).map(Approval)
+    }
+}
+
+#[derive(InputObject)]
+struct DecideApprovalInput {
+    id: ID,
+    approve: bool,
+    comment: Option<String>,
+}
+
+pub(crate) struct Approval(Batched<approvals::Approval, Loaders>);
+
+#[derive(Default)]
+struct Loaders {
+    task: Loader<TaskId, Task>,
+    receipt: Loader<ReceiptId, Receipt>,
+}
+
+#[Object]
+impl Approval {
+    async fn id(&self) -> ID {
+        self.0.id.into()
+    }
+
+    async fn number(&self) -> i64 {
+        self.0.id.0
+    }
+
+    async fn status(&self) -> ApprovalStatus {
+        self.0.status.into()
+    }
+
+    /// What is asked, with the check result, as plain text.
+    async fn summary(&self) -> &str {
+        &self.0.summary
+    }
+
+    async fn task(&self, ctx: &Context<'_>) -> Result<Option<&Task>> {
+        let load = || Task::by_ids(ctx.db(), self.0.keys(|approval| [approval.task_id]));
+        self.0.loaders().task.optional(self.0.task_id, load).await
+    }
+
+    async fn receipt(&self, ctx: &Context<'_>) -> Result<Option<&Receipt>> {
+        let load = || Receipt::by_ids(ctx.db(), self.0.keys(|approval| [approval.receipt_id]));
+        self.0.loaders().receipt.optional(self.0.receipt_id, load).await
+    }
+
+    /// A username.
+    async fn decided_by(&self) -> Option<&str> {
+        self.0.decided_by.as_deref()
+    }
+
+    async fn decided_at(&self) -> Option<DateTime<Utc>> {
+        self.0.decided_at
+    }
+
+    async fn comment(&self) -> Option<&str> {
+        self.0.comment.as_deref()
+    }
+
+    async fn created_at(&self) -> DateTime<Utc> {
+        self.0.created_at
+    }
+}
+
+impl Approval {
+    pub(crate) fn keyed<K>(records: Vec<approvals::Approval>, key: fn(&approvals::Approval) -> K) -> Vec<(K, Self)> {
+        Batched::all(records).map(|approval| (key(&approval), Self(approval))).collect()
+    }
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+struct ApprovalConnection {
+    nodes: Vec<Approval>,
+    page_info: PageInfo,
+    #[graphql(skip)]
+    status: Option<approvals::ApprovalStatus>,
+}
+
+#[ComplexObject]
+impl ApprovalConnection {
+    async fn total_count(&self, ctx: &Context<'_>) -> Result<u64> {
+        approvals::count(ctx.db(), ctx.actor()?, self.status).await
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "approvals::ApprovalStatus")]
+enum ApprovalStatus {
+    Pending,
+    Approved,
+    Rejected,
+    Expired,
+}

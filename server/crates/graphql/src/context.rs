@@ -1,0 +1,64 @@
+//! What a resolver has at hand.
+
+use std::str::FromStr;
+use std::sync::Arc;
+
+use async_graphql::{Context, ID};
+use muster_domain::chats::Health;
+use muster_domain::models::Models;
+use muster_domain::workspaces::RepositoryProbe;
+use muster_domain::{Actor, Db, Error, Result, Store, Tx};
+
+/// The parts of the server that the API calls.
+pub struct Backend {
+    pub store: Store,
+    pub models: Models,
+    pub repositories: Arc<dyn RepositoryProbe>,
+    pub chat_health: Health,
+    pub demo: bool,
+}
+
+pub(crate) trait Call: Sync {
+    fn backend(&self) -> &Backend;
+
+    fn actor(&self) -> Result<&Actor>;
+
+    fn db(&self) -> &Db {
+        self.backend().store.db()
+    }
+
+    /// Runs an operation as the caller.
+    fn write<T, F>(
+        &self,
+        operation: impl FnOnce(Tx, Actor) -> F + Send + 'static,
+    ) -> impl Future<Output = Result<T>> + Send
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        async {
+            let actor = self.actor()?.clone();
+            self.backend().store.write(|tx| operation(tx, actor)).await
+        }
+    }
+}
+
+impl Call for Context<'_> {
+    fn backend(&self) -> &Backend {
+        self.data_unchecked()
+    }
+
+    fn actor(&self) -> Result<&Actor> {
+        self.data_opt().ok_or(Error::Unauthenticated)
+    }
+}
+
+/// For an id that must name something. One that does not parse names nothing.
+pub(crate) fn known<K: FromStr>(id: &ID, what: &str) -> Result<K> {
+    id.parse().map_err(|_| Error::NotFound(format!("There is no such {what}.")))
+}
+
+/// For an id to look up or filter by. Ids start at 1, so one that does not parse matches nothing.
+pub(crate) fn sought<K: FromStr>(id: &ID, kind: fn(i64) -> K) -> K {
+    id.parse().unwrap_or_else(|_| kind(0))
+}

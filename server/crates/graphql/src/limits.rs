@@ -1,0 +1,74 @@
+//! How much one request may ask for. A field costs 1, and a list multiplies the cost of what it holds.
+
+use std::sync::LazyLock;
+
+use async_graphql::Request;
+use muster_domain::{Error, PageRequest, Result};
+use regex::Regex;
+
+/// The standard introspection query goes 15 deep.
+pub(crate) const MAX_DEPTH: usize = 20;
+/// A board with 200 cards in each column and 100 fields on each card fits.
+pub(crate) const MAX_COST: usize = 200_000;
+/// Of brackets. The parser recurses before any other limit is checked, and could run out of stack.
+const MAX_NESTING: usize = 50;
+/// What a list that is not paged is taken to hold.
+const USUAL_LENGTH: usize = 10;
+
+pub(crate) fn page_cost(first: Option<i32>, item: usize) -> usize {
+    times(PageRequest { first, after: None }.size().unwrap_or_default(), item)
+}
+
+pub(crate) fn list_cost(item: usize) -> usize {
+    times(USUAL_LENGTH, item)
+}
+
+/// Capped just past the limit, so that sums cannot overflow.
+pub(crate) fn times(count: usize, item: usize) -> usize {
+    count.max(1).saturating_mul(item).min(MAX_COST) + 1
+}
+
+/// Readies a request to be parsed and costed.
+pub(crate) fn prepare(request: &mut Request) -> Result<()> {
+    check_nesting(&request.query)?;
+    // async-graphql cannot cost `first: $size` if the variable is left out, though null means the same here.
+    let operations = request.parsed_query().into_iter().flat_map(|document| document.operations.iter());
+    let optional_numbers: Vec<_> = operations
+        .flat_map(|(_, operation)| &operation.node.variable_definitions)
+        .filter(|variable| variable.node.default_value.is_none() && variable.node.var_type.node.to_string() == "Int")
+        .map(|variable| variable.node.name.node.clone())
+        .collect();
+    for name in optional_numbers {
+        request.variables.entry(name).or_default();
+    }
+    Ok(())
+}
+
+/// async-graphql tells its limits from other faults only by their wording.
+pub(crate) fn exceeded(complaint: &str) -> Option<Error> {
+    if complaint == "Query is too complex." {
+        let message = format!("The query asks for more than {MAX_COST} values. Ask for fewer fields or smaller pages.");
+        return Some(Error::Limit { field: "", message });
+    }
+    (complaint == "Query is nested too deep." || complaint.starts_with("The recursion depth")).then(too_deep)
+}
+
+fn check_nesting(query: &str) -> Result<()> {
+    // Strings and comments are matched only to pass over the brackets in them.
+    static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?s)"""(?:\\"""|.)*?"""|"(?:\\.|[^"\\])*"|#[^\r\n]*|[\[\]{}]"#).expect("a valid pattern")
+    });
+    if query.bytes().filter(|byte| b"[{".contains(byte)).count() <= MAX_NESTING {
+        return Ok(());
+    }
+    let depth = TOKENS.find_iter(query).try_fold(0, |depth: usize, token| match token.as_str() {
+        "[" | "{" => (depth < MAX_NESTING).then_some(depth + 1),
+        "]" | "}" => Some(depth.saturating_sub(1)),
+        _ => Some(depth),
+    });
+    depth.map(drop).ok_or_else(too_deep)
+}
+
+fn too_deep() -> Error {
+    Error::Limit { field: "", message: format!("The query is nested too deep. The limit is {MAX_DEPTH} levels.") }
+}

@@ -1,0 +1,36 @@
+use async_graphql::{OutputType, SimpleObject};
+use muster_domain::Page;
+
+use crate::chats::{ChatAccount, ChatMessage};
+use crate::events::Event;
+use crate::tasks::Step;
+use crate::workspaces::Workspace;
+
+#[derive(Default, SimpleObject)]
+pub(crate) struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+#[derive(SimpleObject)]
+#[graphql(concrete(name = "WorkspaceConnection", params(Workspace)))]
+#[graphql(concrete(name = "EventConnection", params(Event)))]
+#[graphql(concrete(name = "StepConnection", params(Step)))]
+#[graphql(concrete(name = "ChatMessageConnection", params(ChatMessage)))]
+#[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]
+pub(crate) struct Connection<T: OutputType> {
+    nodes: Vec<T>,
+    page_info: PageInfo,
+}
+
+impl PageInfo {
+    pub(crate) fn of<R>(page: &Page<R>) -> Self {
+        Self { has_next_page: page.has_more, end_cursor: page.end_cursor.clone() }
+    }
+}
+
+impl<T: OutputType> Connection<T> {
+    pub(crate) fn new<R, I: Iterator<Item = T>>(page: Page<R>, nodes: impl FnOnce(Vec<R>) -> I) -> Self {
+        Self { page_info: PageInfo::of(&page), nodes: nodes(page.items).collect() }
+    }
+}

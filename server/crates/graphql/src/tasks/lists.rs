@@ -1,0 +1,112 @@
+use async_graphql::resolver_utils::EnumType;
+use async_graphql::{ComplexObject, Context, ID, Object, SimpleObject};
+use futures::future::try_join_all;
+use muster_domain::tasks::{self, Status, TaskFilter};
+use muster_domain::{PageRequest, Result, TaskId, WorkspaceId};
+
+use super::{Task, TaskStatus};
+use crate::context::{Call, sought};
+use crate::limits;
+use crate::page::PageInfo;
+
+#[derive(Default)]
+pub(crate) struct TaskQuery;
+
+#[Object]
+impl TaskQuery {
+    /// A task's id is its number.
+    async fn task(&self, ctx: &Context<'_>, id: ID) -> Result<Option<Task>> {
+        Ok(tasks::find(ctx.db(), ctx.actor()?, sought(&id, TaskId)).await?.map(Task::from))
+    }
+
+    /// Newest first.
+    #[graphql(complexity = "limits::page_cost(first, child_complexity)")]
+    async fn tasks(
+        &self,
+        ctx: &Context<'_>,
+        workspace_id: Option<ID>,
+        status: Option<TaskStatus>,
+        search: Option<String>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<TaskConnection> {
+        let workspace = workspace_id.map(|id| sought(&id, WorkspaceId));
+        let filter = TaskFilter { workspace, status: status.map(Into::into), search };
+        let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after }).await?;
+        let page_info = PageInfo::of(&page);
+        Ok(TaskConnection { nodes: Task::all(page.items).collect(), page_info, total: Total::Of(filter) })
+    }
+}
+
+#[derive(SimpleObject)]
+#[graphql(complex)]
+struct TaskConnection {
+    nodes: Vec<Task>,
+    page_info: PageInfo,
+    #[graphql(skip)]
+    total: Total,
+}
+
+enum Total {
+    Known(i64),
+    /// Counted only when asked for.
+    Of(TaskFilter),
+}
+
+#[ComplexObject]
+impl TaskConnection {
+    async fn total_count(&self, ctx: &Context<'_>) -> Result<i64> {
+        match &self.total {
+            Total::Known(count) => Ok(*count),
+            Total::Of(filter) => tasks::count(ctx.db(), ctx.actor()?, filter).await,
+        }
+    }
+}
+
+#[derive(SimpleObject)]
+pub(crate) struct BoardColumn {
+    status: TaskStatus,
+    tasks: TaskConnection,
+}
+
+impl BoardColumn {
+    /// The cards of all columns make one batch, and an empty column costs no query.
+    pub(crate) async fn all(
+        ctx: &Context<'_>,
+        workspace: WorkspaceId,
+        counts: &[(Status, i64)],
+        first: Option<i32>,
+    ) -> Result<Vec<Self>> {
+        let columns = counts.iter().map(|&(status, count)| Self::read(ctx, workspace, status, count, first));
+        let (mut columns, cards): (Vec<_>, Vec<_>) = try_join_all(columns).await?.into_iter().unzip();
+        let lengths: Vec<_> = cards.iter().map(Vec::len).collect();
+        let mut cards = Task::all(cards.into_iter().flatten().collect());
+        for (column, length) in columns.iter_mut().zip(lengths) {
+            column.tasks.nodes.extend(cards.by_ref().take(length));
+        }
+        Ok(columns)
+    }
+
+    pub(crate) fn cost(first: Option<i32>, card: usize) -> usize {
+        limits::times(TaskStatus::items().len(), limits::page_cost(first, card))
+    }
+
+    /// The column without its cards, and the records for them.
+    async fn read(
+        ctx: &Context<'_>,
+        workspace: WorkspaceId,
+        status: Status,
+        count: i64,
+        first: Option<i32>,
+    ) -> Result<(Self, Vec<tasks::Task>)> {
+        let (page_info, records) = if count == 0 {
+            Default::default()
+        } else {
+            let filter = TaskFilter { workspace: Some(workspace), status: Some(status), search: None };
+            let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after: None }).await?;
+            (PageInfo::of(&page), page.items)
+        };
+        let tasks = TaskConnection { nodes: Vec::new(), page_info, total: Total::Known(count) };
+        Ok((Self { status: status.into(), tasks }, records))
+    }
+}

@@ -1,0 +1,111 @@
+mod mutation;
+
+use async_graphql::{Context, ID, Object, SimpleObject};
+use muster_domain::{Db, PageRequest, Result, WorkspaceId, tasks, workspaces};
+pub(crate) use mutation::WorkspaceMutation;
+
+use crate::batch::{Batched, Loader};
+use crate::context::{Call, sought};
+use crate::page::Connection;
+use crate::tasks::{BoardColumn, TaskStatus};
+
+#[derive(Default)]
+pub(crate) struct WorkspaceQuery;
+
+#[Object]
+impl WorkspaceQuery {
+    async fn workspace(&self, ctx: &Context<'_>, id: ID) -> Result<Option<Workspace>> {
+        Ok(workspaces::find(ctx.db(), ctx.actor()?, sought(&id, WorkspaceId)).await?.map(Workspace::from))
+    }
+
+    async fn workspace_by_slug(&self, ctx: &Context<'_>, slug: String) -> Result<Option<Workspace>> {
+        Ok(workspaces::find_by_slug(ctx.db(), ctx.actor()?, &slug).await?.map(Workspace::from))
+    }
+
+    /// By name.
+    #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
+    async fn workspaces(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<Workspace>> {
+        let page = workspaces::list(ctx.db(), ctx.actor()?, &PageRequest { first, after }).await?;
+        Ok(Connection::new(page, |workspaces| Batched::all(workspaces).map(Workspace)))
+    }
+}
+
+pub(crate) struct Workspace(Batched<workspaces::Workspace, Loaders>);
+
+#[derive(Default)]
+struct Loaders {
+    counts: Loader<WorkspaceId, Vec<(tasks::Status, i64)>>,
+}
+
+#[Object]
+impl Workspace {
+    async fn id(&self) -> ID {
+        self.0.id.into()
+    }
+
+    async fn slug(&self) -> &str {
+        &self.0.slug
+    }
+
+    async fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    async fn description(&self) -> &str {
+        &self.0.description
+    }
+
+    /// Without any password that it holds.
+    async fn repo_url(&self) -> Option<&str> {
+        self.0.repo_url.as_deref()
+    }
+
+    async fn check_command(&self) -> Option<&str> {
+        self.0.check_command.as_deref()
+    }
+
+    /// One entry for each status, in board order.
+    async fn task_counts(&self, ctx: &Context<'_>) -> Result<Vec<TaskCount>> {
+        let counts = self.counts(ctx.db()).await?;
+        Ok(counts.iter().map(|&(status, count)| TaskCount { status: status.into(), count }).collect())
+    }
+
+    /// One column for each status, in order, each with its newest tasks. Read on with `tasks`.
+    #[graphql(complexity = "BoardColumn::cost(first, child_complexity)")]
+    async fn board(&self, ctx: &Context<'_>, first: Option<i32>) -> Result<Vec<BoardColumn>> {
+        BoardColumn::all(ctx, self.0.id, self.counts(ctx.db()).await?, first).await
+    }
+}
+
+impl Workspace {
+    pub(crate) async fn by_ids(db: &Db, ids: Vec<WorkspaceId>) -> Result<Vec<(WorkspaceId, Self)>> {
+        let found = Batched::all(workspaces::by_ids(db, &ids).await?).map(Self);
+        Ok(found.map(|workspace| (workspace.0.id, workspace)).collect())
+    }
+
+    async fn counts(&self, db: &Db) -> Result<&Vec<(tasks::Status, i64)>> {
+        let load = || async {
+            let ids = self.0.keys(|workspace| [workspace.id]);
+            let counts = tasks::counts(db, Some(&ids)).await?;
+            Ok(ids.into_iter().map(|id| (id, counts.of(id))).collect())
+        };
+        self.0.loaders().counts.one(self.0.id, load).await
+    }
+}
+
+impl From<workspaces::Workspace> for Workspace {
+    fn from(record: workspaces::Workspace) -> Self {
+        Self(Batched::alone(record))
+    }
+}
+
+#[derive(SimpleObject)]
+struct TaskCount {
+    status: TaskStatus,
+    count: i64,
+}

@@ -1,0 +1,75 @@
+use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
+use muster_domain::Result;
+use muster_domain::workspaces::{self, NewWorkspace, WorkspaceChanges};
+
+use super::Workspace;
+use crate::Backend;
+use crate::context::{Call, known};
+
+#[derive(Default)]
+pub(crate) struct WorkspaceMutation;
+
+#[Object]
+impl WorkspaceMutation {
+    async fn create_workspace(&self, ctx: &Context<'_>, input: CreateWorkspaceInput) -> Result<Workspace> {
+        let Backend { store, repositories, .. } = ctx.backend();
+        let CreateWorkspaceInput { name, description, repo_url, check_command } = input;
+        let new = NewWorkspace { name, description, repo_url, check_command };
+        workspaces::create(store, &**repositories, ctx.actor()?, new).await.map(Workspace::from)
+    }
+
+    async fn update_workspace(&self, ctx: &Context<'_>, input: UpdateWorkspaceInput) -> Result<Workspace> {
+        let Backend { store, repositories, .. } = ctx.backend();
+        let UpdateWorkspaceInput { id, name, description, repo_url, check_command } = input;
+        let changes = WorkspaceChanges { name, description, repo_url, check_command };
+        let (actor, id) = (ctx.actor()?, known(&id, "workspace")?);
+        workspaces::update(store, &**repositories, actor, id, changes).await.map(Workspace::from)
+    }
+
+    /// Reaches a repository and suggests a check command from its files.
+    async fn inspect_repository(&self, ctx: &Context<'_>, repo_url: String) -> Result<RepositoryInspection> {
+        let Backend { store, repositories, .. } = ctx.backend();
+        let found = workspaces::inspect(store, &**repositories, ctx.actor()?, &repo_url).await?;
+        Ok(RepositoryInspection { branch: found.branch, suggested_check: found.suggested_check })
+    }
+
+    /// Runs a command in the sandbox on a repository's target branch. May take minutes.
+    async fn try_check(&self, ctx: &Context<'_>, repo_url: String, command: String) -> Result<CheckTrial> {
+        let Backend { store, repositories, .. } = ctx.backend();
+        let run = workspaces::try_check(store, &**repositories, ctx.actor()?, &repo_url, &command).await?;
+        Ok(CheckTrial { passed: run.passed, output: run.output, seconds: run.took.as_secs_f64() })
+    }
+}
+
+#[derive(InputObject)]
+struct CreateWorkspaceInput {
+    name: String,
+    description: Option<String>,
+    /// A git URL or a folder on the server.
+    repo_url: Option<String>,
+    /// Run by the server on every submitted commit.
+    check_command: Option<String>,
+}
+
+/// A field that is left out stays as it is. An empty string clears it.
+#[derive(InputObject)]
+struct UpdateWorkspaceInput {
+    id: ID,
+    name: Option<String>,
+    description: Option<String>,
+    repo_url: Option<String>,
+    check_command: Option<String>,
+}
+
+#[derive(SimpleObject)]
+struct RepositoryInspection {
+    branch: String,
+    suggested_check: Option<String>,
+}
+
+#[derive(SimpleObject)]
+struct CheckTrial {
+    passed: bool,
+    output: String,
+    seconds: f64,
+}
