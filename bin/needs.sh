@@ -1,0 +1,43 @@
+# shellcheck shell=bash
+# Sourced by the scripts beside it, to install what is missing. It says nothing when nothing is, and never writes to
+# stdout, which belongs to the program that the script goes on to run.
+
+# What it takes to build Muster and run agents.
+need_basics() {
+    need_packages cc:build-essential git:git bwrap:bubblewrap /etc/ssl/certs/ca-certificates.crt:ca-certificates
+    need_rust
+}
+
+# need_packages THING:PACKAGE...
+# Installs the Debian package of each THING that is missing. A THING is a program, or an absolute path.
+need_packages() {
+    local need thing missing=() as_root=()
+    for need in "$@"; do
+        thing=${need%:*}
+        [[ $thing == /* && -e $thing ]] || command -v "$thing" > /dev/null || missing+=("${need##*:}")
+    done
+    ((${#missing[@]})) || return 0
+
+    command -v apt-get > /dev/null || fail "Install what Debian calls ${missing[*]}, and run this again."
+    if ((EUID != 0)); then
+        command -v sudo > /dev/null || fail "As root, run: apt-get install ${missing[*]}. Then run this again."
+        as_root=(sudo)
+    fi
+    echo "Installing ${missing[*]}." >&2
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+need_rust() {
+    # A shell that was opened before rustup was installed lacks this.
+    command -v cargo > /dev/null || PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
+    command -v cargo > /dev/null || fail "Muster is built with Rust. Install it from https://rustup.rs, and run this again."
+    cargo --version &> /dev/null || rustup default stable >&2
+    [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]] ||
+        rustup target add wasm32-unknown-unknown >&2
+}
+
+fail() {
+    echo "$1" >&2
+    exit 1
+}

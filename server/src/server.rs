@@ -1,0 +1,161 @@
+//! Puts the parts together, and runs them until a signal says to stop.
+
+use std::env;
+use std::io::ErrorKind;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, anyhow};
+use axum::serve::ListenerExt;
+use muster_agents::models::Model;
+use muster_agents::{Crew, ModelTester};
+use muster_chat::Chats;
+use muster_domain::chats::Health;
+use muster_domain::jobs::Worker;
+use muster_domain::models::{Models, Variables};
+use muster_domain::workspaces::RepositoryProbe;
+use muster_domain::{Store, StoreOptions};
+use muster_graphql::{Api, Backend};
+use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+use url::Url;
+
+use crate::http::{self, Invitation, Site};
+
+/// How long requests in flight and the worker get to finish. Nothing that was accepted is lost if they do not.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub(crate) struct Settings {
+    pub(crate) listen: String,
+    pub(crate) storage: StoreOptions,
+    pub(crate) public_url: Option<Url>,
+    pub(crate) workers: usize,
+    pub(crate) model: Arc<dyn Model>,
+    /// Where the model's and the chats' settings are read from.
+    pub(crate) variables: Variables,
+    pub(crate) demo: bool,
+}
+
+/// A server that holds its port and its folder, and has yet to answer.
+pub(crate) struct Server {
+    listener: TcpListener,
+    address: SocketAddr,
+    public_url: Option<Url>,
+    backend: Backend,
+    chats: Chats,
+    worker: Worker,
+    stop: CancellationToken,
+}
+
+impl Server {
+    /// The port is bound first, so a server that cannot have it leaves no trace.
+    pub(crate) async fn open(settings: Settings) -> anyhow::Result<Self> {
+        let Settings { listen, storage, public_url, workers, model, variables, demo } = settings;
+        let listener = bind(&listen).await?;
+        let stop = stop_on_signal()?;
+        let folder = storage.folder.clone();
+        let store = stop.run_until_cancelled(Store::open(storage)).await.context("Stopped before it was ready.")??;
+        let models = Models::new(store.clone(), Arc::new(ModelTester(model.clone())), variables.clone())?;
+        let chat_health = Health::default();
+        let chats = Chats::new(store.clone(), chat_health.clone(), &variables, public_url.clone())?;
+        let crew = Crew::open(models.clone(), model, &folder).await?;
+        let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
+        let backend = Backend { store, models, repositories: crew, chat_health, demo };
+        Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, worker, stop })
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        &self.backend.store
+    }
+
+    pub(crate) fn repositories(&self) -> Arc<dyn RepositoryProbe> {
+        self.backend.repositories.clone()
+    }
+
+    /// Prints the link to a path and, to someone who came by SSH, how to reach it.
+    pub(crate) fn announce(&self, lead: &str, path: &str) {
+        let (address, port) = (self.address, self.address.port());
+        let origin = match &self.public_url {
+            Some(url) => url.origin().ascii_serialization(),
+            None if address.ip().is_unspecified() => format!("http://localhost:{port}"),
+            None => format!("http://{address}"),
+        };
+        println!("{lead}\n\n    {origin}{path}\n");
+        if let Some(tunnel) = tunnel(address).filter(|_| self.public_url.is_none()) {
+            println!("To open it from your own computer, first run this there:\n\n    {tunnel}\n");
+        }
+    }
+
+    pub(crate) async fn run(self, invitation: Invitation) -> anyhow::Result<()> {
+        let Self { listener, public_url, backend, chats, worker, stop, .. } = self;
+        tokio::spawn(warn_of_sandbox(backend.repositories.clone()));
+        let (store, models) = (backend.store.clone(), backend.models.clone());
+        let router = http::router(Site::new(store, Api::new(backend), public_url, invitation), chats.webhooks());
+        let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
+        let answer = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
+            .with_graceful_shutdown(stop.clone().cancelled_owned());
+        tokio::spawn(chats.listen(stop.clone()));
+        let answering = tokio::spawn(answer.into_future());
+        let working = tokio::spawn({
+            let stop = stop.clone();
+            async move {
+                models.resume_waiting_work().await?;
+                worker.run(stop).await
+            }
+        });
+        let finished = async {
+            working.await??;
+            Ok(answering.await??)
+        };
+        let out_of_time = async {
+            stop.cancelled().await;
+            sleep(GRACE).await;
+        };
+        tokio::select! {
+            outcome = finished => outcome,
+            () = out_of_time => Ok(()),
+        }
+    }
+}
+
+async fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|cause| match cause.kind() {
+        ErrorKind::AddrInUse => {
+            anyhow!(
+                "The address {address} is already in use. Stop what listens there, or choose another with --listen."
+            )
+        }
+        _ => anyhow!("Muster cannot listen on {address}: {cause}"),
+    })
+}
+
+fn stop_on_signal() -> anyhow::Result<CancellationToken> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let stop = CancellationToken::new();
+    let trigger = stop.clone();
+    tokio::spawn(async move {
+        tokio::select! {
+            _ = terminate.recv() => trigger.cancel(),
+            _ = interrupt.recv() => trigger.cancel(),
+        }
+    });
+    Ok(stop)
+}
+
+/// `SSH_CONNECTION` holds the client's address and port, then the server's.
+fn tunnel(address: SocketAddr) -> Option<String> {
+    let connection = env::var("SSH_CONNECTION").ok().filter(|_| address.ip().is_loopback())?;
+    let [_, _, host, port] = connection.split_whitespace().collect::<Vec<_>>()[..] else { return None };
+    let user = env::var("USER").map(|user| format!("{user}@")).unwrap_or_default();
+    let port = if port == "22" { String::new() } else { format!(" -p {port}") };
+    Some(format!("ssh -L {}:{address} -N{port} {user}{host}", address.port()))
+}
+
+async fn warn_of_sandbox(repositories: Arc<dyn RepositoryProbe>) {
+    if let Some(problem) = repositories.sandbox_problem().await {
+        tracing::warn!("{problem}");
+    }
+}
