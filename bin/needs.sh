@@ -37,6 +37,11 @@ need_rust() {
         rustup target add wasm32-unknown-unknown >&2
 }
 
+# Cargo knows where it builds, which a variable or its configuration may have changed.
+target_folder() {
+    cargo metadata --format-version 1 --no-deps | sed -E 's/.*"target_directory":"([^"]*)".*/\1/'
+}
+
 fail() {
     echo "$1" >&2
     exit 1

@@ -66,7 +66,9 @@ impl Runner<'_> {
                     self.remind(reminder, "keeps running into the model's output limit").await?;
                 }
                 (Stop::Refused, Setting::Task { .. }) => {
-                    return Err(Halt::Person("The model declined to do this.".into()));
+                    return Err(Halt::Person(
+                        format!("The model declined to do this. {}", turn.text).trim_end().into(),
+                    ));
                 }
                 _ => return Ok(Ending::Said(turn.text.trim().to_owned())),
             }
@@ -153,7 +155,7 @@ fn reply_in(turn: &Turn) -> Option<String> {
     let text = turn.text.trim();
     Some(match turn.stop {
         Stop::ToolUse | Stop::Paused => return None,
-        Stop::Refused => "The model declined to answer that.".into(),
+        Stop::Refused => format!("The model declined to answer that. {text}"),
         Stop::CutOff => format!("{text}\n\n(The answer was cut off at the model's output limit.)"),
         Stop::Finished if text.is_empty() => "The model gave no answer. /status shows what is under way.".into(),
         Stop::Finished => text.into(),

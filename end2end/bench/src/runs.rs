@@ -1,0 +1,87 @@
+//! From creating a task to its agent's first request, and from there to the merge.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use muster_testkit::{Reply, Repo, Role, Workspace, World};
+use serde_json::json;
+
+use crate::Table;
+
+const TASKS: usize = 20;
+
+pub(crate) async fn measure(binary: &Path, table: &Table) {
+    let world = World::setup(binary).without_telegram().start().await;
+    world.model.play(Role::Coder, [Reply::text("Nothing to do.")]);
+    let bare = world.create_workspace(json!({ "name": "ideas" })).await;
+    table.times("Task to first model request, no repository", dispatches(&world, &bare, Role::Other).await);
+
+    let small = repository(100);
+    let shop = world.workspace("shop", &small, Some("true")).await;
+    table.times("Task to first model request, 100 files", dispatches(&world, &shop, Role::Coder).await);
+    let large = repository(10_000);
+    let mall = world.workspace("mall", &large, Some("true")).await;
+    table.times("Task to first model request, 10,000 files", dispatches(&world, &mall, Role::Coder).await);
+
+    for rounds in [20, 200] {
+        table.times(
+            &format!("Tool round that reads 2 KB, in a run of {rounds}"),
+            tool_rounds(&world, &shop, rounds).await,
+        );
+    }
+    whole_tasks(&world, &shop, table).await;
+}
+
+/// Files of 2 KB each, a hundred to a folder.
+fn repository(files: usize) -> Repo {
+    let files: Vec<_> =
+        (0..files).map(|n| (format!("{}/{n}.txt", n / 100), format!("line of file {n:>6}\n").repeat(100))).collect();
+    Repo::remote(&files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect::<Vec<_>>())
+}
+
+async fn dispatches(world: &World, workspace: &Workspace, role: Role) -> Vec<Duration> {
+    let mut samples = Vec::new();
+    for _ in 0..TASKS {
+        world.model.take_requests();
+        let began = Instant::now();
+        let task = world.task(workspace, "Look around").await;
+        samples.push(world.model.await_request(role, |_| true).await.arrived - began);
+        world.await_status(&task, "COMPLETED").await;
+    }
+    samples
+}
+
+/// From one answer of the model to the next request, as the model sees it.
+async fn tool_rounds(world: &World, workspace: &Workspace, rounds: usize) -> Vec<Duration> {
+    world.model.take_requests();
+    world.model.script(Role::Coder, move |request| match request.round() < rounds {
+        true => Reply::call("read_file", json!({ "path": format!("0/{}.txt", request.round() % 100) })),
+        false => Reply::text("Read them."),
+    });
+    let task = world.task(workspace, "Read files").await;
+    world.model.await_request(Role::Coder, |request| request.round() == rounds).await;
+    world.await_status(&task, "COMPLETED").await;
+    let requests = world.model.take_requests();
+    requests.windows(2).map(|pair| pair[1].arrived - pair[0].answered().expect("an answer")).collect()
+}
+
+async fn whole_tasks(world: &World, workspace: &Workspace, table: &Table) {
+    world
+        .model
+        .script(Role::Coder, |request| request.play([Reply::write("new.txt", request.prompt()), Reply::text("Done.")]));
+    let mut events = world.subscribe("subscription { events { kind } }", json!({})).await;
+    let (mut to_approval, mut to_merge) = (Vec::new(), Vec::new());
+    for _ in 0..TASKS {
+        let began = Instant::now();
+        let task = world.task(workspace, "Write a file").await;
+        events.until("the approval", |event| event["kind"] == "approval.requested").await;
+        to_approval.push(began.elapsed());
+        let approval = world.await_approval(&task).await;
+        let began = Instant::now();
+        world.approve(&approval).await;
+        events.until("the merge", |event| event["kind"] == "task.merged").await;
+        to_merge.push(began.elapsed());
+    }
+    table.times("Task to approval: edit, commit, check, review", to_approval);
+    table.times("Approval to merged", to_merge);
+}

@@ -1,0 +1,50 @@
+//! Starting, and doing nothing.
+
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use muster_testkit::World;
+
+use crate::Table;
+
+const STARTS: usize = 20;
+const IDLE: Duration = Duration::from_secs(10);
+
+pub(crate) async fn measure(binary: &Path, table: &Table) {
+    let mut world = World::start(binary).await;
+    let mut starts = Vec::new();
+    for _ in 0..STARTS {
+        starts.push(world.restart().await);
+    }
+    table.times("Start to ready", starts);
+
+    // Lets the sandbox's self-test and the first poll of Telegram pass.
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    let before = processor_time(world.pid());
+    tokio::time::sleep(IDLE).await;
+    let used = processor_time(world.pid()).saturating_sub(before);
+    table.value("Idle memory, with Telegram connected", &resident(&world));
+    table.value("Processor time in 10 idle seconds", &format!("{:.2} ms", used.as_secs_f64() * 1000.0));
+    table.value(
+        "Size of the binary",
+        &format!("{:.1} MB", fs::metadata(binary).expect("the binary").len() as f64 / 1e6),
+    );
+}
+
+pub(crate) fn resident(world: &World) -> String {
+    let status = fs::read_to_string(format!("/proc/{}/status", world.pid())).expect("the server's status");
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("its resident size");
+    let kibibytes: f64 = line.trim().trim_end_matches(" kB").parse().expect("a number");
+    format!("{:.1} MB", kibibytes * 1024.0 / 1e6)
+}
+
+/// Of the threads that are alive.
+fn processor_time(pid: u32) -> Duration {
+    let threads = fs::read_dir(format!("/proc/{pid}/task")).expect("the server's threads");
+    let nanos = threads.filter_map(|thread| {
+        let schedule = fs::read_to_string(thread.ok()?.path().join("schedstat")).ok()?;
+        schedule.split(' ').next()?.parse::<u64>().ok()
+    });
+    Duration::from_nanos(nanos.sum())
+}

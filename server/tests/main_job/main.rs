@@ -1,0 +1,66 @@
+//! From a request to a merged commit, through the built binary, real git and the real sandbox.
+
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod concierge;
+mod crashes;
+mod limits;
+mod merging;
+mod model_faults;
+mod pipeline;
+mod tools;
+
+use muster_testkit::world::Setup;
+use muster_testkit::{Reply, Repo, Role, Task, Workspace, World};
+use serde_json::{Value, json};
+
+const GREETING: &str = "greeting.txt";
+const FILES: &[(&str, &str)] = &[(GREETING, "Hello.\n"), ("notes.txt", "None.\n")];
+/// The output is computed, so that finding it proves that the command ran.
+const CHECK: &str = "grep -qE 'Hello|Welcome' greeting.txt || { echo wanted-$((6 * 7))-welcomes; exit 1; }";
+
+/// A server with one workspace, whose coder writes a welcome unless it is given another script.
+struct Shop {
+    world: World,
+    repo: Repo,
+    workspace: Workspace,
+}
+
+fn setup() -> Setup {
+    World::setup(env!("CARGO_BIN_EXE_muster"))
+}
+
+fn welcome() -> [Reply; 2] {
+    [Reply::write(GREETING, "Welcome!\n"), Reply::text("Made it warmer.")]
+}
+
+fn reason(state: &Value) -> &str {
+    state["statusReason"].as_str().unwrap_or_default()
+}
+
+impl Shop {
+    async fn open() -> Self {
+        Self::with(setup(), Repo::remote(FILES), Some(CHECK)).await
+    }
+
+    async fn with(setup: Setup, repo: Repo, check: Option<&str>) -> Self {
+        let world = setup.start().await;
+        let workspace = world.workspace("shop", &repo, check).await;
+        world.model.play(Role::Coder, welcome());
+        world.model.play(Role::Concierge, [Reply::create_task("shop", "Friendlier greeting"), Reply::text("On it.")]);
+        Self { world, repo, workspace }
+    }
+
+    async fn task(&self) -> Task {
+        self.world.task(&self.workspace, "Friendlier greeting").await
+    }
+
+    async fn retry(&self, task: &Task) {
+        self.world.graphql("mutation($id: ID!) { retryTask(id: $id) { id } }", json!({ "id": task.id })).await;
+    }
+
+    async fn titles(&self) -> Vec<String> {
+        let tasks = self.world.graphql("{ tasks { nodes { title } } }", json!({})).await;
+        tasks["nodes"].as_array().unwrap().iter().map(|task| task["title"].as_str().unwrap().into()).collect()
+    }
+}
