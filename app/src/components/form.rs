@@ -51,7 +51,12 @@ impl Fields {
         }
     }
 
-    pub(crate) fn id(self, name: &str) -> String {
+    /// Marks a field as if the server had refused it.
+    pub(crate) fn refuse(self, name: &str, message: &str) {
+        self.mutation.failure.set(Some(Failure { message: message.into(), field: Some(name.into()) }));
+    }
+
+    fn id(self, name: &str) -> String {
         format!("{}-{name}", &*self.form.read_value())
     }
 

@@ -4,10 +4,7 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
 
 use super::setup::Steps;
-use crate::{
-    api::Failure,
-    components::{Field, Fields, Input, Logo, Notice, PageTitle, Tone},
-};
+use crate::components::{Field, Fields, Input, Logo, Notice, PageTitle, Tone};
 
 #[component]
 pub(crate) fn LoginPage() -> impl IntoView {
@@ -37,12 +34,11 @@ pub(crate) fn LoginPage() -> impl IntoView {
 pub(crate) fn SetupOwnerPage() -> impl IntoView {
     let fields = Fields::new("owner");
     let (token, error) = (parameter("token"), parameter("error"));
-    let fault = match error.as_str() {
-        "username" => Some("Use 1 to 40 letters, digits, dots, underscores or hyphens."),
-        "password" => Some("Use at least 10 characters."),
-        _ => None,
-    };
-    fields.mutation.failure.set(fault.map(|message| Failure { message: message.into(), field: Some(error.clone()) }));
+    match error.as_str() {
+        "username" => fields.refuse("username", "Use 1 to 40 letters, digits, dots, underscores or hyphens."),
+        "password" => fields.refuse("password", "Use at least 10 characters."),
+        _ => {}
+    }
 
     let content = if token.is_empty() || error == "link" {
         view! {

@@ -26,12 +26,13 @@ struct AssignTask {
 struct Retrying {
     id: Id,
     comment: Option<String>,
+    budget_tokens: Option<i32>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Retrying")]
 struct RetryTask {
-    #[arguments(id: $id, comment: $comment)]
+    #[arguments(id: $id, comment: $comment, budgetTokens: $budget_tokens)]
     #[cynic(rename = "retryTask", alias)]
     _retried: TaskLink,
 }
@@ -61,15 +62,20 @@ pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView 
 }
 
 #[component]
-pub(super) fn Retry(task: StoredValue<Id>) -> impl IntoView {
+pub(super) fn Retry(task: StoredValue<Id>, budget: Option<i32>) -> impl IntoView {
     let fields = Fields::new("retry");
     let retry = move || {
-        let retrying = Retrying { id: task.get_value(), comment: fields.filled("comment") };
+        let Ok(budget_tokens) = fields.filled("budgetTokens").map(|tokens| tokens.parse()).transpose() else {
+            return fields.refuse("budgetTokens", "Give a number of tokens in digits, two billion at most.");
+        };
+        let retrying = Retrying { id: task.get_value(), comment: fields.filled("comment"), budget_tokens };
         fields.mutation.send(Operation::<RetryTask, _>::mutation(retrying), drop);
     };
+    let budget = budget.map(|tokens| tokens.to_string()).unwrap_or_default();
     view! {
         <Form fields class="retry" on_submit=retry>
-            <Field fields name="comment" label="Comment" input=Input::Lines placeholder="Optional. With one, the work goes back to its agent.">
+            <Field fields name="comment" label="Comment" input=Input::Lines placeholder="Optional. It goes to the agent." />
+            <Field fields name="budgetTokens" label="Token budget" input=Input::Code value=budget placeholder="Unchanged">
                 <Button class="primary" starts=fields.mutation>"Retry"</Button>
             </Field>
         </Form>

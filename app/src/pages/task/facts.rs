@@ -16,7 +16,7 @@ use crate::{
 pub(super) struct TaskFacts {
     pub(super) workspace: WorkspaceLink,
     owner: String,
-    budget_tokens: Option<i32>,
+    pub(super) budget_tokens: Option<i32>,
     files: Vec<String>,
     depends_on: Vec<Dependency>,
     created_at: Time,

@@ -85,11 +85,11 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
                     <Show when=move || status() == TaskStatus::Pending>
                         <Assign task=id agents=agents.get_untracked() />
                     </Show>
-                    <Show when=move || status() == TaskStatus::Blocked><Retry task=id /></Show>
+                    <Show when=move || status() == TaskStatus::Blocked><Retry task=id budget=task.read_untracked().facts.budget_tokens /></Show>
                 </div>
                 {move || prose("Description", description.get())}
                 {move || prose("Answer", answer.get())}
-                {parts.rounds.view()}
+                {parts.rounds.view(id)}
                 <Section title="Transcript">{parts.transcript.view()}</Section>
             </div>
             <aside>

@@ -20,6 +20,7 @@ struct RoundsQuery {
 
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Task {
+    id: Id,
     receipts: Vec<Round>,
 }
 
@@ -41,10 +42,12 @@ impl Rounds {
         Self(Query::new(move || Operation::query(ById { id: task.get() }), cares))
     }
 
-    pub(super) fn view(self) -> AnyView {
-        self.0.view(|data| {
-            let count = move || data.read().task.as_ref().map_or(0, |task| task.receipts.len());
-            let rounds = move || data.get().task.map(|task| task.receipts).unwrap_or_default().into_iter().enumerate().rev();
+    pub(super) fn view(self, shown: StoredValue<Id>) -> AnyView {
+        self.0.view(move |data| {
+            // On the way from one task to another, the last one's approval must not stand under the new title.
+            let task = move || data.get().task.filter(|task| task.id == *shown.read_value());
+            let rounds = move || task().map(|task| task.receipts).unwrap_or_default().into_iter().enumerate().rev();
+            let count = move || rounds().len();
             let round = move |numbered: Memo<(usize, Round)>| {
                 let number = numbered.read().0 + 1;
                 round(number, Signal::derive(move || numbered.get().1), number == count())
