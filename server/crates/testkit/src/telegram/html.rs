@@ -21,7 +21,7 @@ const TAGS: &[(&str, &[&str])] = &[
 ];
 
 /// The text that a person would read, or what is wrong with the markup.
-pub(super) fn read(html: &str) -> Result<String, String> {
+pub fn read(html: &str) -> Result<String, String> {
     let mut pieces = html.split('<');
     let mut text = unescape(pieces.next().unwrap_or_default())?;
     let mut open = Vec::new();

@@ -10,6 +10,7 @@ use reqwest::StatusCode;
 use serde_json::Value;
 use tokio::task::AbortHandle;
 
+pub use html::read as read_html;
 pub use person::Person;
 pub use sent::{Button, Sent};
 pub use updates::Webhook;
