@@ -17,7 +17,7 @@ const SECRET_HEADER: &str = "x-telegram-bot-api-secret-token";
 /// An update holds a few thousand characters, and files only by their id.
 const MAX_UPDATE_BYTES: usize = 1 << 20;
 const NO_PUBLIC_URL: &str = "Telegram has not been told where the webhook is. Start Muster with --public-url, or unset \
-    TELEGRAM_WEBHOOK_SECRET to use long polling. If you have called setWebhook yourself, the first message clears this.";
+    TELEGRAM_WEBHOOK_SECRET to use long polling. If you have called setWebhook yourself, a message will clear this.";
 
 impl Telegram {
     pub(super) async fn register_webhook(&self, status: &Status, secret: &SecretString) {
