@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use async_graphql::Request;
+use async_graphql::parser::types::{ExecutableDocument, Selection};
 use muster_domain::{Error, PageRequest, Result};
 use regex::Regex;
 
@@ -31,8 +32,11 @@ pub(crate) fn times(count: usize, item: usize) -> usize {
 /// Readies a request to be parsed and costed.
 pub(crate) fn prepare(request: &mut Request) -> Result<()> {
     check_nesting(&request.query)?;
+    // Running it reports the fault.
+    let Ok(document) = request.parsed_query() else { return Ok(()) };
+    check_expansion(document)?;
     // async-graphql cannot cost `first: $size` if the variable is left out, though null means the same here.
-    let operations = request.parsed_query().into_iter().flat_map(|document| document.operations.iter());
+    let operations = document.operations.iter();
     let optional_numbers: Vec<_> = operations
         .flat_map(|(_, operation)| &operation.node.variable_definitions)
         .filter(|variable| variable.node.default_value.is_none() && variable.node.var_type.node.to_string() == "Int")
@@ -47,8 +51,7 @@ pub(crate) fn prepare(request: &mut Request) -> Result<()> {
 /// async-graphql tells its limits from other faults only by their wording.
 pub(crate) fn exceeded(complaint: &str) -> Option<Error> {
     if complaint == "Query is too complex." {
-        let message = format!("The query asks for more than {MAX_COST} values. Ask for fewer fields or smaller pages.");
-        return Some(Error::Limit { field: "", message });
+        return Some(too_dear());
     }
     (complaint == "Query is nested too deep." || complaint.starts_with("The recursion depth")).then(too_deep)
 }
@@ -67,6 +70,28 @@ fn check_nesting(query: &str) -> Result<()> {
         _ => Some(depth),
     });
     depth.map(drop).ok_or_else(too_deep)
+}
+
+/// async-graphql spells out every fragment before it checks a limit, and a few fragments can stand for billions of fields.
+fn check_expansion(document: &ExecutableDocument) -> Result<()> {
+    let mut sets: Vec<_> = document.operations.iter().map(|(_, operation)| &operation.node.selection_set).collect();
+    let mut room = MAX_COST;
+    while let Some(set) = sets.pop() {
+        room = room.checked_sub(set.node.items.len()).ok_or_else(too_dear)?;
+        sets.extend(set.node.items.iter().filter_map(|selection| match &selection.node {
+            Selection::Field(field) => Some(&field.node.selection_set),
+            Selection::InlineFragment(fragment) => Some(&fragment.node.selection_set),
+            Selection::FragmentSpread(spread) => {
+                document.fragments.get(&spread.node.fragment_name.node).map(|fragment| &fragment.node.selection_set)
+            }
+        }));
+    }
+    Ok(())
+}
+
+fn too_dear() -> Error {
+    let message = format!("The query asks for more than {MAX_COST} values. Ask for fewer fields or smaller pages.");
+    Error::Limit { field: "", message }
 }
 
 fn too_deep() -> Error {
