@@ -9,13 +9,15 @@ mod pages;
 mod serve;
 mod server;
 
+use std::env;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use std::time::Duration;
 
+use anyhow::Context;
 use clap::Parser;
 use tokio::runtime::Runtime;
-use tracing::level_filters::LevelFilter;
+use tracing::Level;
 use tracing_subscriber::EnvFilter;
 
 use crate::cli::Command;
@@ -24,11 +26,7 @@ use crate::cli::Command;
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
-    let command = Command::parse();
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::WARN.into()).with_env_var("MUSTER_LOG");
-    let logger = tracing_subscriber::fmt().with_env_filter(filter.from_env_lossy()).with_writer(io::stderr);
-    logger.with_ansi(io::stderr().is_terminal()).init();
-    match run(command) {
+    match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error:#}");
@@ -38,6 +36,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> anyhow::Result<()> {
+    start_logging()?;
     let runtime = Runtime::new()?;
     let outcome = runtime.block_on(async {
         match command {
@@ -48,4 +47,13 @@ fn run(command: Command) -> anyhow::Result<()> {
     });
     runtime.shutdown_timeout(EXIT_PATIENCE);
     outcome
+}
+
+/// Only Muster's own crates can be made to say more, since libraries would log URLs and frames that hold tokens.
+fn start_logging() -> anyhow::Result<()> {
+    let level = env::var("MUSTER_LOG").map_or(Some(Level::WARN), |level| level.parse().ok());
+    let level = level.context("MUSTER_LOG must be error, warn, info, debug or trace.")?;
+    let logger = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(format!("warn,muster={level}")));
+    logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
+    Ok(())
 }

@@ -1,0 +1,17 @@
+//! The built binary's door: its commands, login, tokens and API.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
+
+mod board;
+mod commands;
+mod demo;
+mod errors;
+mod login;
+mod model;
+mod repositories;
+mod setup;
+mod subscriptions;
+mod tokens;
+mod visits;
+
+const MUSTER: &str = env!("CARGO_BIN_EXE_muster");
