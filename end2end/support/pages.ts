@@ -1,0 +1,188 @@
+// Every page of the dashboard: how to give it rows, where they show, and a button to try.
+
+import { expect, type Locator, type Page } from "@playwright/test";
+
+import { button, navigation, pageHeading, region, sendInChat, submitLogin } from "./browser.ts";
+import { OWNER } from "./muster.ts";
+import { addApprovals, addTasks, addWorkspaces, names, type World } from "./rows.ts";
+
+interface DashboardPage {
+  name: string;
+  heading: string | RegExp;
+  status?: number;
+  /** Returns the page's path. */
+  fill: (world: World, count: number) => Promise<string>;
+  rows: (page: Page) => Locator;
+  /** How many rows it shows at first. */
+  limit: number;
+  press: (page: Page, count: number) => Promise<void>;
+}
+
+const sidebarRows = { rows: (page: Page) => navigation(page, "Row"), limit: 12 };
+
+export const PAGES: DashboardPage[] = [
+  {
+    name: "login",
+    heading: "Sign in",
+    fill: withWorkspaces("/login"),
+    ...sidebarRows,
+    limit: 0,
+    async press(page) {
+      await submitLogin(page);
+      await expect(pageHeading(page)).toHaveText("Overview");
+    },
+  },
+  {
+    name: "owner set-up",
+    heading: "Welcome to Muster",
+    fill: withWorkspaces("/setup?token=stale"),
+    ...sidebarRows,
+    limit: 0,
+    async press(page) {
+      await page.getByLabel("Username").fill("ben");
+      await page.getByLabel("Password").fill(OWNER.password);
+      await button(page, "Create account").click();
+      await expect(page.getByRole("alert")).toContainText("link is not valid");
+    },
+  },
+  {
+    name: "model set-up",
+    heading: "Connect a model",
+    fill: withWorkspaces("/setup/model"),
+    ...sidebarRows,
+    async press(page) {
+      await button(page, "Test model").click();
+      await expect(page.getByText("answered. Agents will use it.")).toBeVisible();
+    },
+  },
+  {
+    name: "repository set-up",
+    heading: "Add a repository",
+    fill: withWorkspaces("/setup/repository"),
+    ...sidebarRows,
+    async press(page) {
+      await page.getByLabel("Name").fill("plans");
+      await button(page, "Create workspace").click();
+      await expect(pageHeading(page)).toHaveText("plans");
+    },
+  },
+  {
+    name: "overview",
+    heading: "Overview",
+    async fill(world, count) {
+      await addApprovals(world, count);
+      return "/";
+    },
+    rows: (page) => region(page, "Needs you").getByRole("link", { name: "Row" }),
+    limit: 8,
+    press: pressChatKey,
+  },
+  {
+    name: "workspaces",
+    heading: "Workspaces",
+    fill: withWorkspaces("/workspaces"),
+    rows: (page) => page.getByRole("article"),
+    limit: 50,
+    async press(page) {
+      await button(page, "New workspace").click();
+      await expect(page.getByRole("dialog").getByLabel("Name")).toBeVisible();
+    },
+  },
+  {
+    name: "board",
+    heading: "shop",
+    async fill(world, count) {
+      await addTasks(world, count);
+      return "/w/shop";
+    },
+    rows: (page) => page.getByRole("article"),
+    limit: 20,
+    async press(page) {
+      await button(page, "New task").click();
+      await page.getByLabel("Title").fill("Sweep the floor");
+      await page.getByLabel("Assign to").selectOption({ label: "Nobody yet" });
+      await button(page, "Create task").click();
+      await expect(region(page, "Pending").getByRole("link", { name: "Sweep the floor" })).toBeVisible();
+    },
+  },
+  {
+    name: "task",
+    heading: /Row 1/,
+    async fill(world, count) {
+      const [id] = count ? (await addApprovals(world, 1, count)).map(({ task }) => task.id) : await addTasks(world, 1);
+      return `/tasks/${String(id)}`;
+    },
+    rows: (page) => region(page, "Changes").getByText(/^notes\/Note/),
+    limit: 50,
+    async press(page) {
+      await button(page, "Cancel task").click();
+      await button(page, "Yes, cancel it").click();
+      await expect(page.getByRole("definition").filter({ hasText: "Cancelled" })).toBeVisible();
+    },
+  },
+  {
+    name: "approvals",
+    heading: "Approvals",
+    async fill(world, count) {
+      await addApprovals(world, count);
+      return "/approvals";
+    },
+    rows: (page) => page.getByRole("article"),
+    limit: 10,
+    async press(page, count) {
+      if (count === 0) return pressChatKey(page);
+      await button(page, "Approve").first().click();
+      await expect(region(page, "History")).toContainText("Approved");
+    },
+  },
+  {
+    name: "chat",
+    heading: "Chat",
+    async fill({ api }, count) {
+      // A command is answered at once and by itself, so each makes two messages.
+      for (const name of names("/row", count)) await api.say(name);
+      return "/chat";
+    },
+    rows: (page) => page.getByRole("article").filter({ hasText: "/row" }),
+    limit: 25,
+    async press(page) {
+      await sendInChat(page, "/tasks");
+      await expect(page.getByText("There are no tasks yet.")).toBeInViewport();
+    },
+  },
+  {
+    name: "settings",
+    heading: "Settings",
+    async fill({ api }, count) {
+      for (const name of names("Row", count)) await api.createToken(name);
+      return "/settings";
+    },
+    rows: (page) => region(page, "API tokens").getByText(/^Row/),
+    limit: 50,
+    async press(page) {
+      await button(page, "Get a pairing code").click();
+      await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
+    },
+  },
+  {
+    name: "not-found",
+    heading: "Not found",
+    status: 404,
+    fill: withWorkspaces("/nowhere"),
+    ...sidebarRows,
+    press: pressChatKey,
+  },
+];
+
+function withWorkspaces(path: string): DashboardPage["fill"] {
+  return async (world, count) => {
+    await addWorkspaces(world, count);
+    return path;
+  };
+}
+
+/** For a page that has only links, which would work without the WASM too. */
+async function pressChatKey(page: Page): Promise<void> {
+  await page.keyboard.press("c");
+  await expect(pageHeading(page)).toHaveText("Chat");
+}

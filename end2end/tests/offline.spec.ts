@@ -1,0 +1,65 @@
+// A board that has lost its server says so, and catches up by itself.
+
+import { open, region } from "../support/browser.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { addTasks } from "../support/rows.ts";
+
+test("a board catches up after the server restarts", async ({
+  api,
+  model,
+  muster,
+  shop,
+  site,
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(
+    /net::ERR_(CONNECTION_REFUSED|CONNECTION_RESET|EMPTY_RESPONSE)/,
+    /WebSocket (connection to .* failed|is already in CLOSING or CLOSED state)/,
+  );
+  const tasks = await addTasks({ api, model, shop }, 3);
+  await open(page, `${site}/w/shop`);
+  let reloads = 0;
+  page.on("load", () => reloads++);
+
+  await muster.stop();
+  await expect(page.getByText("Offline")).toBeVisible();
+  // The changes are made on another port, where the page cannot hear of them.
+  await muster.start("serve");
+  for (const task of tasks) await api.cancelTask(task);
+  await muster.stop();
+  await expect(region(page, "Pending").getByRole("article")).toHaveCount(3);
+
+  await muster.start("serve", { MUSTER_LISTEN: new URL(site).host });
+  await expect(region(page, "Cancelled").getByRole("article")).toHaveCount(3);
+  await expect(page.getByText("Offline")).toBeHidden();
+  await expect(page.getByRole("alert")).toHaveCount(0);
+  expect(reloads).toBe(0);
+});
+
+test("a board catches up after its socket goes silent", async ({ api, model, shop, site, page }) => {
+  const tasks = await addTasks({ api, model, shop }, 3);
+  let silent = false;
+  await page.routeWebSocket(/graphql/, (socket) => {
+    socket.connectToServer().onMessage((message) => {
+      if (!silent) socket.send(message);
+    });
+  });
+  await page.clock.install();
+  const connected = page.waitForResponse(`${site}/graphql`);
+  await open(page, `${site}/w/shop`);
+  await connected;
+  const offlineAfterAWhile = async () => {
+    await page.clock.fastForward(5000);
+    return page.getByText("Offline").isVisible();
+  };
+
+  silent = true;
+  await expect.poll(offlineAfterAWhile, { intervals: [100] }).toBe(true);
+  for (const task of tasks) await api.cancelTask(task);
+  await expect(region(page, "Pending").getByRole("article")).toHaveCount(3);
+
+  silent = false;
+  await expect.poll(offlineAfterAWhile, { intervals: [500] }).toBe(false);
+  await expect(region(page, "Cancelled").getByRole("article")).toHaveCount(3);
+});

@@ -1,0 +1,46 @@
+// Hydration breaks where the server and the browser disagree, most often about a list that is empty, single or cut.
+
+import { hydration, pageHeading, PHONE, sidewaysScrollers } from "../support/browser.ts";
+import { expect, test } from "../support/fixtures.ts";
+import { PAGES } from "../support/pages.ts";
+
+for (const { name, heading, status = 200, fill, rows, limit, press } of PAGES) {
+  for (const count of [0, 1, 50]) {
+    test(`the ${name} page works with ${count} rows`, async ({
+      api,
+      model,
+      shop,
+      site,
+      page,
+      browser,
+      expectedErrors,
+    }) => {
+      expectedErrors.push(/status of 404 .*\/nowhere\)$/);
+      const url = site + (await fill({ api, model, shop }, count));
+      const shown = Math.min(count, limit);
+
+      await test.step("it can be read without JavaScript", async () => {
+        const storageState = await page.context().storageState();
+        const plain = await browser.newPage({ javaScriptEnabled: false, storageState });
+        await plain.goto(url);
+        await expect(pageHeading(plain)).toHaveText(heading);
+        await expect(rows(plain).filter({ visible: true })).toHaveCount(shown);
+        await plain.close();
+      });
+
+      await test.step("it hydrates", async () => {
+        expect((await page.goto(url))?.status()).toBe(status);
+        await hydration(page);
+        await expect(pageHeading(page)).toHaveText(heading);
+        await expect(rows(page)).toHaveCount(shown);
+      });
+
+      await test.step("it fits a phone", async () => {
+        await page.setViewportSize(PHONE);
+        expect.soft(await sidewaysScrollers(page)).toEqual([]);
+      });
+
+      await test.step("a button works", () => press(page, count));
+    });
+  }
+}
