@@ -2,6 +2,9 @@
 
 use leptos::prelude::*;
 
+/// Leptos's `is_server` says no whenever it is asked outside a reactive owner, as it is for a page's title.
+pub(crate) const ON_SERVER: bool = cfg!(not(target_arch = "wasm32"));
+
 #[derive(Clone, Copy)]
 struct Hydrated(RwSignal<bool>);
 

@@ -23,6 +23,7 @@ pub enum Change {
     Anything,
     /// A line was added to the activity log.
     Event {
+        kind: String,
         task: Option<Id>,
     },
     /// A task's transcript or live line moved on.
@@ -48,7 +49,7 @@ impl Change {
     /// Reads the `data` that one of the [`subscriptions`] sent.
     pub fn from_data(data: &Value) -> Self {
         if let Ok(Events { events }) = Events::deserialize(data) {
-            return Self::Event { task: events.task_id };
+            return Self::Event { kind: events.kind, task: events.task_id };
         }
         match Progresses::deserialize(data).map(|data| data.progress.task_id) {
             Ok(Some(task)) => Self::Progress { task },
@@ -65,8 +66,13 @@ impl Change {
         matches!(self, Self::Event { .. } | Self::Progress { .. })
     }
 
+    /// Cancelling a task withdraws its approval.
+    pub(crate) fn concerns_approvals(&self) -> bool {
+        matches!(self, Self::Event { kind, .. } if kind.starts_with("approval.") || kind == "task.cancelled")
+    }
+
     pub(crate) fn concerns_task(&self, id: &Id) -> bool {
-        matches!(self, Self::Event { task: Some(task) } | Self::Progress { task } if task == id)
+        matches!(self, Self::Event { task: Some(task), .. } | Self::Progress { task } if task == id)
     }
 }
 
@@ -83,6 +89,7 @@ struct Events {
 
 #[derive(QueryFragment)]
 struct Event {
+    kind: String,
     task_id: Option<Id>,
 }
 

@@ -5,14 +5,17 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `950 tokens`, `12.4k tokens`, `3.0M tokens`.
+/// `950 tokens`, `12.4k tokens`, `3M tokens`.
 pub(crate) fn tokens(tokens: i32) -> String {
     let (unit, suffix) = match tokens {
         ..1_000 => return format!("{tokens} tokens"),
         1_000..1_000_000 => (1_000, "k"),
         _ => (1_000_000, "M"),
     };
-    format!("{}.{}{suffix} tokens", tokens / unit, tokens % unit / (unit / 10))
+    match (tokens / unit, tokens % unit / (unit / 10)) {
+        (whole, 0) => format!("{whole}{suffix} tokens"),
+        (whole, tenths) => format!("{whole}.{tenths}{suffix} tokens"),
+    }
 }
 
 /// `40 s`, `3 min`, `2 h`, `5 d`.

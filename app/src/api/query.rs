@@ -12,6 +12,7 @@ use super::executor::{Answer, Executor, Failure, decode};
 use crate::{
     clock::sleep,
     components::{LoadFailure, when},
+    hydration::ON_SERVER,
     live::{Change, Live},
 };
 
@@ -82,7 +83,7 @@ fn follow(
     cares: Arc<dyn Fn(&Change) -> bool + Send + Sync>,
     accept: Arc<dyn Fn(Answer) + Send + Sync>,
 ) {
-    if is_server() {
+    if ON_SERVER {
         return;
     }
     let (executor, live) = (expect_context::<Executor>(), expect_context::<Live>());

@@ -4,7 +4,10 @@ use cynic::{Id, QueryFragment};
 use leptos::prelude::*;
 
 use super::{Ago, each};
-use crate::{api::schema, clock::Time};
+use crate::{
+    api::{TaskLink, schema},
+    clock::Time,
+};
 
 #[derive(QueryFragment, Clone, PartialEq)]
 pub(crate) struct Event {
@@ -15,14 +18,21 @@ pub(crate) struct Event {
     created_at: Time,
 }
 
+/// Lines link to their tasks, except in the history `of` one task, where they leave out its title instead.
 #[component]
-pub(crate) fn Activity(events: Signal<Vec<Event>>, #[prop(optional)] link_tasks: bool) -> impl IntoView {
+pub(crate) fn Activity(events: Signal<Vec<Event>>, #[prop(optional)] of: Option<Signal<TaskLink>>) -> impl IntoView {
     let line = move |event: Memo<Event>| {
         let event = event.get();
-        let href = event.task_id.filter(|_| link_tasks).map(|id| format!("/tasks/{}", id.inner()));
+        let href = event.task_id.filter(|_| of.is_none()).map(|id| format!("/tasks/{}", id.inner()));
+        let summary = match of.map(|task| task.get()) {
+            Some(TaskLink { number, title }) => {
+                event.summary.replace(&format!("#{number} {title}"), &format!("#{number}"))
+            }
+            None => event.summary,
+        };
         view! {
             <li>
-                <a href=href><b>{event.actor}</b> {format!(" {}", event.summary)}</a>
+                <a href=href><b>{event.actor}</b> {format!(" {summary}")}</a>
                 <Ago time=event.created_at />
             </li>
         }

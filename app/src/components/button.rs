@@ -1,6 +1,6 @@
 //! A button that needs the WASM.
 
-use leptos::prelude::*;
+use leptos::{ev::MouseEvent, prelude::*};
 
 use crate::{api::Mutation, hydration};
 
@@ -14,13 +14,19 @@ pub(crate) fn Button(
     starts: Option<Mutation>,
     children: Children,
 ) -> impl IntoView {
+    let click = move |event: MouseEvent| match on_click {
+        // By the second half of a double click, the next approval's button may have slid under the pointer.
+        _ if starts.is_some() && event.detail() > 1 => event.prevent_default(),
+        Some(on_click) => on_click.run(()),
+        None => {}
+    };
     view! {
         <button
             class=format!("button {class}")
             type=if on_click.is_some() { "button" } else { "submit" }
             disabled=hydration::waiting()
             aria-busy=move || starts.is_some_and(|mutation| mutation.busy.get()).then_some("true")
-            on:click=move |_| _ = on_click.map(|click| click.run(()))
+            on:click=click
         >
             {children()}
         </button>

@@ -74,7 +74,7 @@ pub(super) fn Changes(files: Vec<ChangedFile>, mut diff: Diff) -> impl IntoView 
     let files = files.collect_view();
     view! {
         <div class="diff">
-            <h4>{heading} <LineCounts added removed /></h4>
+            <header><b>{heading}</b> <LineCounts added removed /></header>
             {diff.cut.then(|| view! {
                 <Notice tone=Tone::NeedsYou>"This change is too large to show whole. Some lines are left out."</Notice>
             })}

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 
 use super::Icon;
-use crate::http_status::set_status;
+use crate::{http_status::set_status, hydration::ON_SERVER};
 
 #[component]
 pub(crate) fn Page(
@@ -33,7 +33,7 @@ pub(crate) fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
     let title = move || {
         let title = format!("{} · Muster", text.try_get().unwrap_or_default());
         // On the server, leptos_meta writes the title into the HTML as it is.
-        if is_server() { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
+        if ON_SERVER { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
     };
     view! { <Title text=title /> }
 }

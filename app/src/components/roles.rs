@@ -2,22 +2,22 @@
 
 use cynic::QueryFragment;
 
-use crate::{api::schema, words};
+use crate::api::schema;
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Agent")]
 pub(crate) struct Role {
+    name: String,
     role: String,
     takes_tasks: bool,
 }
 
-/// Each role that takes tasks, once, with its label.
+/// Each role that takes tasks, labelled with the name of the agent that would get them.
 pub(crate) fn role_choices(agents: &[Role]) -> Vec<(String, String)> {
     let mut choices = Vec::new();
     for agent in agents.iter().filter(|agent| agent.takes_tasks) {
-        let choice = (agent.role.clone(), words::capitalised(&agent.role));
-        if !choices.contains(&choice) {
-            choices.push(choice);
+        if choices.iter().all(|(role, _)| *role != agent.role) {
+            choices.push((agent.role.clone(), agent.name.clone()));
         }
     }
     choices

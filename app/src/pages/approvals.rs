@@ -19,7 +19,7 @@ use crate::{
 #[cynic(graphql_type = "Query", variables = "After")]
 struct Waiting {
     /// Few at a time, since each brings its diff.
-    #[arguments(status: PENDING, first: 10, after: $after)]
+    #[arguments(status: PENDING, first: 20, after: $after)]
     approvals: Questions,
 }
 
@@ -96,13 +96,14 @@ pub(crate) fn ApprovalsPage() -> impl IntoView {
 }
 
 fn waiting(after: impl Fn() -> Option<String> + Send + Sync + 'static) -> Query<Waiting> {
-    Query::new(move || Operation::query(After { after: after() }), Change::is_event)
+    Query::new(move || Operation::query(After { after: after() }), Change::concerns_approvals)
 }
 
 fn history(after: impl Fn() -> Option<String> + Send + Sync + 'static) -> Query<History> {
-    Query::new(move || Operation::query(After { after: after() }), Change::is_event)
+    Query::new(move || Operation::query(After { after: after() }), Change::concerns_approvals)
 }
 
+/// Oldest first, so that a new one does not take the place of the one that is being decided.
 fn questions(data: Memo<Waiting>) -> AnyView {
     let question = |question: Memo<Question>| {
         let (id, number) = question.with(|question| (question.id.clone(), question.number));
@@ -115,8 +116,8 @@ fn questions(data: Memo<Waiting>) -> AnyView {
     };
     let after = Signal::derive(move || data.read().approvals.page_info.next());
     view! {
-        {each(move || data.get().approvals.nodes, |question| question.number.to_string(), question)}
-        <More after page=|after| waiting(move || Some(after.get())).view(questions) />
+        <More after label="Show earlier" page=|after| waiting(move || Some(after.get())).view(questions) />
+        {each(move || data.get().approvals.nodes.into_iter().rev(), |question| question.number.to_string(), question)}
     }
     .into_any()
 }

@@ -11,6 +11,8 @@ use crate::{
     live::Change,
 };
 
+const WIDE_SCREEN_PX: f64 = 760.0;
+
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query", variables = "After")]
 struct Conversation {
@@ -100,11 +102,10 @@ pub(crate) fn ChatPage() -> impl IntoView {
     })
 }
 
-/// An event can be an approval that was decided elsewhere.
 fn query(after: impl Fn() -> Option<String> + Send + Sync + 'static) -> Query<Conversation> {
     Query::new(
         move || Operation::query(After { after: after() }),
-        |change| change.is_event() || *change == Change::Chat,
+        |change| change.concerns_approvals() || *change == Change::Chat,
     )
 }
 
@@ -149,7 +150,12 @@ fn approval_card(card: Memo<ApprovalCard>, place: String) -> impl IntoView {
 #[component]
 fn Composer(#[prop(into)] on_sent: Callback<()>) -> impl IntoView {
     let fields = Fields::new("chat");
-    Effect::new(move || fields.focus("text"));
+    Effect::new(move || {
+        // On a phone, focus would cover the conversation with a keyboard.
+        if window().inner_width().ok().and_then(|width| width.as_f64()) >= Some(WIDE_SCREEN_PX) {
+            fields.focus("text");
+        }
+    });
     let send = move || {
         let Some(text) = fields.filled("text") else { return };
         let typed = fields.text("text");

@@ -88,7 +88,7 @@ fn row(workspace: Memo<Workspace>) -> impl IntoView {
 fn summary(Workspace { slug, task_counts, settings }: Workspace) -> impl IntoView {
     let unchecked = settings.repo_url.is_some() && settings.check_command.is_none();
     let counts = task_counts.into_iter().filter(|tasks| tasks.count > 0).map(|TaskCount { status, count }| {
-        view! { <li>{status.icon()} {format!("{count} {}", status.label().to_lowercase())}</li> }
+        view! { <li>{status.icon()} {status.label()} <span class="muted">{count}</span></li> }
     });
     view! {
         <div class="grow">

@@ -31,7 +31,7 @@ struct Overview {
     workspaces: WorkspaceConnection,
     installation: Installation,
     agents: Vec<Agent>,
-    #[arguments(first: 15)]
+    #[arguments(first: 12)]
     activity: EventConnection,
 }
 
@@ -83,13 +83,13 @@ pub(crate) fn OverviewPage() -> impl IntoView {
                             <p class="if-empty">"No agent is at work on a task. " <a href="/chat">"Ask for a change"</a> "."</p>
                         </div>
                     </Section>
+                    <Section title="Recent activity">
+                        <Activity events=Signal::derive(move || data.get().activity.nodes) />
+                    </Section>
                 </div>
                 <aside>
                     <Section title="Agents">
                         <ul class="agents">{move || data.get().agents.into_iter().map(agent).collect_view()}</ul>
-                    </Section>
-                    <Section title="Recent activity">
-                        <Activity events=Signal::derive(move || data.get().activity.nodes) link_tasks=true />
                     </Section>
                 </aside>
             </Page>

@@ -4,7 +4,7 @@ use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use crate::{
-    api::{PageInfo, Query, TaskStatus, WorkspaceLink, schema},
+    api::{PageInfo, Query, TaskLink, TaskStatus, WorkspaceLink, schema},
     clock::Time,
     components::{Activity, Ago, Card, Event, More, PriorityMark, task_link},
     live::Change,
@@ -88,12 +88,12 @@ impl History {
         Self::page(task, None)
     }
 
-    pub(super) fn view(self) -> AnyView {
+    pub(super) fn view(self, of: Signal<TaskLink>) -> AnyView {
         self.query.view(move |data| {
             let after = Signal::derive(move || data.read().activity.page_info.next());
             view! {
-                <Activity events=Signal::derive(move || data.get().activity.nodes) />
-                <More after label="Show earlier" page=move |after| Self::page(self.task, Some(after)).view() />
+                <Activity events=Signal::derive(move || data.get().activity.nodes) of />
+                <More after label="Show earlier" page=move |after| Self::page(self.task, Some(after)).view(of) />
             }
         })
     }

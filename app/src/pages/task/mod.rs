@@ -16,7 +16,7 @@ use self::{
     transcript::Transcript,
 };
 use crate::{
-    api::{ById, ByIdFields, Query, TaskStatus, schema},
+    api::{ById, ByIdFields, Query, TaskLink, TaskStatus, schema},
     components::*,
     live::Change,
 };
@@ -68,7 +68,10 @@ pub(crate) fn TaskPage() -> impl IntoView {
 fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoView {
     let id = StoredValue::new(task.read().id.clone());
     let status = move || task.read().card.status;
-    let title = Signal::derive(move || task.with(|Task { card, .. }| format!("#{} {}", card.number, card.title)));
+    let link = Signal::derive(move || {
+        task.with(|Task { card, .. }| TaskLink { number: card.number, title: card.title.clone() })
+    });
+    let title = Signal::derive(move || link.with(|TaskLink { number, title }| format!("#{number} {title}")));
     let workspace = task.read().facts.workspace.clone();
     let parent = view! { <a href=format!("/w/{}", workspace.slug)>{workspace.name}</a> }.into_any();
     let action = view! { <Show when=move || !status().is_over()><Cancel task=id /></Show> }.into_any();
@@ -82,7 +85,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
             <div class="lead">
                 <div class="standing">
                     {move || standing(task.get().card)}
-                    <Show when=move || status() == TaskStatus::Pending>
+                    <Show when=move || status() == TaskStatus::Pending && task.read().card.agent.is_none()>
                         <Assign task=id agents=agents.get_untracked() />
                     </Show>
                     <Show when=move || status() == TaskStatus::Blocked><Retry task=id budget=task.read_untracked().facts.budget_tokens /></Show>
@@ -94,7 +97,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
             </div>
             <aside>
                 {move || view! { <Facts card=task.get().card facts=task.get().facts /> }}
-                <Section title="History">{parts.history.view()}</Section>
+                <Section title="History">{parts.history.view(link)}</Section>
             </aside>
         </Page>
     }

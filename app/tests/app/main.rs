@@ -1,0 +1,4 @@
+//! The pages as the server renders them, from canned GraphQL answers.
+
+mod rendering;
+mod site;
