@@ -78,7 +78,9 @@ export class Api {
   }
 
   async untilApprovals(count: number): Promise<Approval[]> {
-    await expect.poll(() => this.approvals(), { timeout: 120_000, intervals: [250] }).toHaveLength(count);
+    await expect
+      .poll(() => this.approvals(), { timeout: 120_000, intervals: [250, 250, 500, 1000] })
+      .toHaveLength(count);
     return this.approvals();
   }
 }

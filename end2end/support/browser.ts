@@ -43,13 +43,19 @@ export function navigation(page: Page, name: string): Locator {
   return page.getByRole("navigation").getByRole("link", { name });
 }
 
-/** The start tags of whatever scrolls sideways and should not. Code, tables and a row of tabs may. */
-export function sidewaysScrollers(page: Page): Promise<string[]> {
-  return page.evaluate(() =>
-    [...document.querySelectorAll("*")]
-      .filter((element) => element.scrollWidth > element.clientWidth)
-      .filter((element) => !element.parentElement || /auto|scroll/.test(getComputedStyle(element).overflowX))
-      .filter((element) => !element.closest("pre, table, .diff, [role=group]"))
-      .map((element) => (element.cloneNode() as Element).outerHTML),
-  );
+/** The start tags of whatever scrolls sideways or sticks out of the window. Code, tables and a row of tabs may. */
+export function sidewaysOverflow(page: Page): Promise<string[]> {
+  return page.evaluate(() => {
+    const scrolls = (element: Element) =>
+      element.scrollWidth > element.clientWidth &&
+      (!element.parentElement || /auto|scroll/.test(getComputedStyle(element).overflowX));
+    const sticksOut = (element: Element) => {
+      const { left, right } = element.getBoundingClientRect();
+      return element.checkVisibility() && (left < -1 || right > innerWidth + 1);
+    };
+    return [...document.querySelectorAll("*")]
+      .filter((element) => scrolls(element) || sticksOut(element))
+      .filter((element) => !element.closest("pre, table, .diff .lines, [role=group]"))
+      .map((element) => (element.cloneNode() as Element).outerHTML);
+  });
 }

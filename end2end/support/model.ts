@@ -1,6 +1,12 @@
 // aimock as the model. It is strict, so a request that a test's script does not foresee is an error.
 
-import { type ChatCompletionRequest, type FixtureMatch, getTextContent, LLMock } from "@copilotkit/aimock";
+import {
+  type ChatCompletionRequest,
+  type ChatMessage,
+  type FixtureMatch,
+  getTextContent,
+  LLMock,
+} from "@copilotkit/aimock";
 
 import type { Variables } from "./muster.ts";
 
@@ -67,7 +73,7 @@ export class Model {
   /** A line for each request so far: its status, its path and its last message. */
   get journal(): string[] {
     return this.mock.getRequests().map(({ response, path, body }) => {
-      const last = body?.messages?.at(-1);
+      const last = (body?.messages as ChatMessage[] | undefined)?.at(-1);
       return `${response.status} ${path} ${JSON.stringify(getTextContent(last?.content ?? null))}`;
     });
   }

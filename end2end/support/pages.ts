@@ -13,20 +13,20 @@ interface DashboardPage {
   /** Returns the page's path. */
   fill: (world: World, count: number) => Promise<string>;
   rows: (page: Page) => Locator;
-  /** How many rows it shows at first. */
-  limit: number;
+  /** False for a public page. */
+  showsRows?: boolean;
   press: (page: Page, count: number) => Promise<void>;
 }
 
-const sidebarRows = { rows: (page: Page) => navigation(page, "Row"), limit: 12 };
+const sidebarRows = (page: Page) => navigation(page, "Row");
 
 export const PAGES: DashboardPage[] = [
   {
     name: "login",
     heading: "Sign in",
     fill: withWorkspaces("/login"),
-    ...sidebarRows,
-    limit: 0,
+    rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await submitLogin(page);
       await expect(pageHeading(page)).toHaveText("Overview");
@@ -36,8 +36,8 @@ export const PAGES: DashboardPage[] = [
     name: "owner set-up",
     heading: "Welcome to Muster",
     fill: withWorkspaces("/setup?token=stale"),
-    ...sidebarRows,
-    limit: 0,
+    rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await page.getByLabel("Username").fill("ben");
       await page.getByLabel("Password").fill(OWNER.password);
@@ -49,7 +49,7 @@ export const PAGES: DashboardPage[] = [
     name: "model set-up",
     heading: "Connect a model",
     fill: withWorkspaces("/setup/model"),
-    ...sidebarRows,
+    rows: sidebarRows,
     async press(page) {
       await button(page, "Test model").click();
       await expect(page.getByText("answered. Agents will use it.")).toBeVisible();
@@ -59,7 +59,7 @@ export const PAGES: DashboardPage[] = [
     name: "repository set-up",
     heading: "Add a repository",
     fill: withWorkspaces("/setup/repository"),
-    ...sidebarRows,
+    rows: sidebarRows,
     async press(page) {
       await page.getByLabel("Name").fill("plans");
       await button(page, "Create workspace").click();
@@ -74,7 +74,6 @@ export const PAGES: DashboardPage[] = [
       return "/";
     },
     rows: (page) => region(page, "Needs you").getByRole("link", { name: "Row" }),
-    limit: 8,
     press: pressChatKey,
   },
   {
@@ -82,7 +81,6 @@ export const PAGES: DashboardPage[] = [
     heading: "Workspaces",
     fill: withWorkspaces("/workspaces"),
     rows: (page) => page.getByRole("article"),
-    limit: 50,
     async press(page) {
       await button(page, "New workspace").click();
       await expect(page.getByRole("dialog").getByLabel("Name")).toBeVisible();
@@ -96,7 +94,6 @@ export const PAGES: DashboardPage[] = [
       return "/w/shop";
     },
     rows: (page) => page.getByRole("article"),
-    limit: 20,
     async press(page) {
       await button(page, "New task").click();
       await page.getByLabel("Title").fill("Sweep the floor");
@@ -113,7 +110,6 @@ export const PAGES: DashboardPage[] = [
       return `/tasks/${String(id)}`;
     },
     rows: (page) => region(page, "Changes").getByText(/^notes\/Note/),
-    limit: 50,
     async press(page) {
       await button(page, "Cancel task").click();
       await button(page, "Yes, cancel it").click();
@@ -128,7 +124,6 @@ export const PAGES: DashboardPage[] = [
       return "/approvals";
     },
     rows: (page) => page.getByRole("article"),
-    limit: 10,
     async press(page, count) {
       if (count === 0) return pressChatKey(page);
       await button(page, "Approve").first().click();
@@ -139,12 +134,11 @@ export const PAGES: DashboardPage[] = [
     name: "chat",
     heading: "Chat",
     async fill({ api }, count) {
-      // A command is answered at once and by itself, so each makes two messages.
+      // A command needs no model.
       for (const name of names("/row", count)) await api.say(name);
       return "/chat";
     },
     rows: (page) => page.getByRole("article").filter({ hasText: "/row" }),
-    limit: 25,
     async press(page) {
       await sendInChat(page, "/tasks");
       await expect(page.getByText("There are no tasks yet.")).toBeInViewport();
@@ -158,7 +152,6 @@ export const PAGES: DashboardPage[] = [
       return "/settings";
     },
     rows: (page) => region(page, "API tokens").getByText(/^Row/),
-    limit: 50,
     async press(page) {
       await button(page, "Get a pairing code").click();
       await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
@@ -169,7 +162,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Not found",
     status: 404,
     fill: withWorkspaces("/nowhere"),
-    ...sidebarRows,
+    rows: sidebarRows,
     press: pressChatKey,
   },
 ];

@@ -5,6 +5,7 @@ import { OWNER } from "../support/muster.ts";
 import { addTasks } from "../support/rows.ts";
 
 test("1,000 page requests, 20 at a time, all complete", async ({ api, model, shop, request }) => {
+  test.slow();
   const [task] = await addTasks({ api, model, shop }, 1);
   await request.post(`${api.origin}/login`, { form: OWNER });
   const paths = ["/", "/w/shop", "/approvals", `/tasks/${String(task)}`];

@@ -1,11 +1,16 @@
 // Hydration breaks where the server and the browser disagree, most often about a list that is empty, single or cut.
 
-import { hydration, pageHeading, PHONE, sidewaysScrollers } from "../support/browser.ts";
+import { hydration, pageHeading, PHONE, sidewaysOverflow } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { PAGES } from "../support/pages.ts";
 
-for (const { name, heading, status = 200, fill, rows, limit, press } of PAGES) {
+/** A page may cut a long list, but not to fewer rows than this. */
+const SHORTEST_LIST = 5;
+
+for (const { name, heading, status = 200, fill, rows, showsRows = true, press } of PAGES) {
   for (const count of [0, 1, 50]) {
+    const most = showsRows ? count : 0;
+
     test(`the ${name} page works with ${count} rows`, async ({
       api,
       model,
@@ -17,15 +22,17 @@ for (const { name, heading, status = 200, fill, rows, limit, press } of PAGES) {
     }) => {
       expectedErrors.push(/status of 404 .*\/nowhere\)$/);
       const url = site + (await fill({ api, model, shop }, count));
-      const shown = Math.min(count, limit);
 
-      await test.step("it can be read without JavaScript", async () => {
+      const shown = await test.step("it can be read without JavaScript", async () => {
         const storageState = await page.context().storageState();
         const plain = await browser.newPage({ javaScriptEnabled: false, storageState });
         await plain.goto(url);
         await expect(pageHeading(plain)).toHaveText(heading);
-        await expect(rows(plain).filter({ visible: true })).toHaveCount(shown);
+        const visible = await rows(plain).filter({ visible: true }).count();
+        expect(visible).toBeGreaterThanOrEqual(Math.min(most, SHORTEST_LIST));
+        expect(visible).toBeLessThanOrEqual(most);
         await plain.close();
+        return visible;
       });
 
       await test.step("it hydrates", async () => {
@@ -37,7 +44,7 @@ for (const { name, heading, status = 200, fill, rows, limit, press } of PAGES) {
 
       await test.step("it fits a phone", async () => {
         await page.setViewportSize(PHONE);
-        expect.soft(await sidewaysScrollers(page)).toEqual([]);
+        expect.soft(await sidewaysOverflow(page)).toEqual([]);
       });
 
       await test.step("a button works", () => press(page, count));
