@@ -25,6 +25,7 @@ pub(crate) struct Query<Q: 'static> {
     /// The last good answer. It outlasts a failure, and so does the view with whatever was typed into it.
     data: RwSignal<Option<Q>>,
     failure: RwSignal<Option<Failure>>,
+    live: Live,
 }
 
 impl<Q: DeserializeOwned + Clone + PartialEq + Send + Sync> Query<Q> {
@@ -34,7 +35,12 @@ impl<Q: DeserializeOwned + Clone + PartialEq + Send + Sync> Query<Q> {
         cares: impl Fn(&Change) -> bool + Send + Sync + 'static,
     ) -> Self {
         let request = Memo::new(move |_| json!(operation()));
-        let query = Self { first: read_once(request), data: RwSignal::new(None), failure: RwSignal::new(None) };
+        let query = Self {
+            first: read_once(request),
+            data: RwSignal::new(None),
+            failure: RwSignal::new(None),
+            live: expect_context(),
+        };
         follow(request, Arc::new(cares), Arc::new(move |answer| query.accept(answer)));
         query
     }
@@ -59,7 +65,10 @@ impl<Q: DeserializeOwned + Clone + PartialEq + Send + Sync> Query<Q> {
     }
 
     fn accept(self, answer: Answer) {
-        self.failure.set(decode(answer).map(|data| self.data.set(Some(data))).err());
+        let failure = decode(answer).map(|data| self.data.set(Some(data))).err();
+        // The frame says once that the page is offline, and all of it is read again on reconnecting.
+        let explained = self.live.offline.get_untracked() && self.data.read_untracked().is_some();
+        self.failure.set(failure.filter(|_| !explained));
     }
 }
 

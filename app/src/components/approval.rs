@@ -61,7 +61,13 @@ pub(crate) fn Decision(id: Id, place: String) -> impl IntoView {
     };
     view! {
         <Form fields class="decision" on_submit=move || decide(true)>
-            <Field fields name="comment" label="Comment" input=Input::Lines placeholder="To reject, say what should change" />
+            <Field
+                fields
+                name="comment"
+                label="Comment"
+                input=Input::Lines
+                placeholder="To reject, say what should change"
+            />
             <Button class="danger" starts=fields.mutation on_click=move || decide(false)>"Reject"</Button>
             <Button class="primary" starts=fields.mutation>"Approve"</Button>
         </Form>

@@ -29,8 +29,8 @@ pub(crate) struct Card {
     pub(crate) priority: Priority,
     pub(crate) agent: Option<Agent>,
     pub(crate) tokens: i32,
-    pub(crate) activity: Option<String>,
-    pub(crate) activity_since: Option<Time>,
+    activity: Option<String>,
+    activity_since: Option<Time>,
     stage: Stage,
     pending_approval: Option<Asked>,
     receipt: Option<CheckCoverage>,
@@ -52,6 +52,12 @@ impl Card {
         view! { <Track stage=self.stage status=self.status needs_you=self.needs_you() unchecked /> }.into_any()
     }
 
+    /// Between two tools, a task that is in progress has no activity: its agent is waiting for the model.
+    pub(crate) fn live_line(&self) -> Option<AnyView> {
+        let activity = self.activity.clone().or((self.status == TaskStatus::InProgress).then(|| "Working".into()))?;
+        Some(view! { <LiveLine activity since=self.activity_since /> }.into_any())
+    }
+
     pub(crate) fn list(cards: impl Fn() -> Vec<Self> + Send + Sync + 'static) -> AnyView {
         each(cards, |card| card.number.to_string(), |card| move || view! { <TaskCard task=card.get() /> })
     }
@@ -60,9 +66,9 @@ impl Card {
 #[component]
 fn TaskCard(task: Card) -> impl IntoView {
     let track = task.track();
-    let line = match (task.needs_you(), task.activity, task.status_reason) {
+    let line = match (task.needs_you(), task.live_line(), task.status_reason) {
         (true, ..) => Some(view! { <p class="live-line needs-you"><Icon icon=LuHand /> "Needs you"</p> }.into_any()),
-        (_, Some(activity), _) => Some(view! { <LiveLine activity since=task.activity_since /> }.into_any()),
+        (_, Some(line), _) => Some(line),
         (_, _, Some(reason)) => Some(view! { <p class="reason" title=reason.clone()>{reason.clone()}</p> }.into_any()),
         _ => None,
     };

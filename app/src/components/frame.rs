@@ -53,7 +53,9 @@ pub(crate) fn Frame() -> impl IntoView {
     let surroundings = query.settled(|data| {
         view! {
             <Show when=move || data.read().as_ref().is_some_and(|data| data.installation.demo)>
-                <p class="demo-banner">"A scripted model, not an AI, drives this demo. Nothing is kept."</p>
+                <aside class="demo-banner" aria-label="Demo">
+                    "A scripted model, not an AI, drives this demo. Nothing is kept."
+                </aside>
             </Show>
             <Navigation data />
         }

@@ -105,10 +105,39 @@ fn ModelFields(model: Signal<Option<Model>>, on_saved: Option<Callback<()>>, bes
         model.get().map(|model| (model.provider.choice().0, model.name, model.base_url)).unwrap_or_default();
     view! {
         <Form fields on_submit=save>
-            <Field fields name="provider" label="Provider" value=provider input=Input::choice(providers.map(Provider::choice)) on:change=forget_address />
-            <Field fields name="name" label="Model" input=Input::Code value=name required=true hint="The provider's id for it. It must be able to call tools." />
-            <Field fields name="apiKey" label="API key" input=Input::Password autocomplete="new-password" hint=key_hint />
-            <Field fields name="baseUrl" label="Base URL" input=Input::Code value=base_url hint="Leave it empty for the provider's own service. An OpenAI-compatible one ends in /v1." />
+            <Field
+                fields
+                name="provider"
+                label="Provider"
+                value=provider
+                input=Input::choice(providers.map(Provider::choice))
+                on:change=forget_address
+            />
+            <Field
+                fields
+                name="name"
+                label="Model"
+                input=Input::Code
+                value=name
+                required=true
+                hint="The provider's id for it. It must be able to call tools."
+            />
+            <Field
+                fields
+                name="apiKey"
+                label="API key"
+                input=Input::Password
+                autocomplete="new-password"
+                hint=key_hint
+            />
+            <Field
+                fields
+                name="baseUrl"
+                label="Base URL"
+                input=Input::Code
+                value=base_url
+                hint="Leave it empty for the provider's own service. An OpenAI-compatible one ends in /v1."
+            />
             <Answered by=answered />
             <div class="actions">
                 <Button class="primary" starts=fields.mutation>"Test and save"</Button>
@@ -138,7 +167,9 @@ fn LockedModel(model: Model, beside: Option<AnyView>) -> impl IntoView {
                 <dt>"API key"</dt>
                 <dd>{if model.has_key { "Set" } else { "None" }}</dd>
             </dl>
-            <p class="muted">"Locked: " <code>"MUSTER_MODEL"</code> " sets this model. Change it where the server starts."</p>
+            <p class="muted">
+                "Locked: " <code>"MUSTER_MODEL"</code> " sets this model. Change it where the server starts."
+            </p>
             <Answered by=answered />
             <Problem of=testing />
             <div class="actions">

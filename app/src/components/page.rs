@@ -3,6 +3,7 @@
 use icondata_lu::LuSearchX;
 use leptos::prelude::*;
 use leptos_meta::Title;
+use leptos_router::hooks::use_location;
 
 use super::Icon;
 use crate::{http_status::set_status, hydration::ON_SERVER};
@@ -44,6 +45,10 @@ pub(crate) fn Section(
     #[prop(optional)] id: Option<&'static str>,
     children: Children,
 ) -> impl IntoView {
+    // The router looks for a link's anchor before the new page is there.
+    if let Some(id) = id.filter(|&id| use_location().hash.read_untracked().strip_prefix('#') == Some(id)) {
+        Effect::new(move |_| document().get_element_by_id(id).map(|section| section.scroll_into_view()));
+    }
     view! {
         <section class="section" id=id aria-label=title>
             <h2>{title}</h2>

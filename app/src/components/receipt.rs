@@ -81,7 +81,9 @@ pub(crate) fn Evidence(receipt: Receipt) -> impl IntoView {
                 {receipt.unchecked.then(|| view! {
                     <p class="unchecked" role="note">
                         <Icon icon=LuShieldAlert />
-                        <span><b>"UNCHECKED"</b> " The workspace had no check command, so nothing has tested this commit."</span>
+                        <span>
+                            <b>"UNCHECKED"</b> " The workspace had no check command, so nothing has tested this commit."
+                        </span>
                     </p>
                 })}
                 {checks.collect_view()}
@@ -124,7 +126,11 @@ pub(crate) fn CheckRun(
 
 #[component]
 pub(crate) fn UncheckedBadge() -> impl IntoView {
-    view! { <span class="badge unchecked" title="Nothing has tested this commit"><Icon icon=LuShieldAlert /> "UNCHECKED"</span> }
+    view! {
+        <span class="badge unchecked" title="Nothing has tested this commit">
+            <Icon icon=LuShieldAlert /> "UNCHECKED"
+        </span>
+    }
 }
 
 #[component]

@@ -95,7 +95,14 @@ pub(super) fn CheckField(fields: Fields, value: String) -> impl IntoView {
         view! { <div class="evidence" role="status"><CheckRun command passed output seconds open=true /></div> }
     };
     view! {
-        <Field fields name="checkCommand" label="Check command" input=Input::Code value hint="Runs in the sandbox on every submitted commit. Without one, approvals say UNCHECKED.">
+        <Field
+            fields
+            name="checkCommand"
+            label="Check command"
+            input=Input::Code
+            value
+            hint="Runs in the sandbox on every submitted commit. Without one, approvals say UNCHECKED."
+        >
             <Button starts=trying on_click=try_check>"Try it"</Button>
         </Field>
         <Show when=move || trying.busy.get()>

@@ -82,7 +82,10 @@ pub(crate) fn ChatPage() -> impl IntoView {
                     <div class="messages" role="log" aria-label="Messages">
                         <Show when=move || data.read().chat.messages.nodes.is_empty()>
                             <Empty icon=LuMessageCircle title="Ask the concierge">
-                                <p>"Say what should change and in which workspace, or ask how the work is going. Send " <code>"/help"</code> " for the commands."</p>
+                                <p>
+                                    "Say what should change and in which workspace, or ask how the work is going. "
+                                    "Send " <code>"/help"</code> " for the commands."
+                                </p>
                             </Empty>
                         </Show>
                         {messages(data)}
@@ -91,7 +94,8 @@ pub(crate) fn ChatPage() -> impl IntoView {
                         </Show>
                         <Show when=move || !data.read().installation.has_model>
                             <Notice tone=Tone::NeedsYou>
-                                "Without a model, only commands work. " <a href="/settings#model">"Connect a model"</a> "."
+                                "Without a model, only commands work. "
+                                <a href="/settings#model">"Connect a model"</a> "."
                             </Notice>
                         </Show>
                     </div>
@@ -175,7 +179,14 @@ fn Composer(#[prop(into)] on_sent: Callback<()>) -> impl IntoView {
     };
     view! {
         <Form fields class="composer" on_submit=send>
-            <Field fields name="text" label="Message" input=Input::Lines placeholder="Ask for a change, or how things stand" on:keydown=send_on_enter>
+            <Field
+                fields
+                name="text"
+                label="Message"
+                input=Input::Lines
+                placeholder="Ask for a change, or how things stand"
+                on:keydown=send_on_enter
+            >
                 <Button class="primary" starts=fields.mutation attr:aria-label="Send"><Icon icon=LuArrowUp /></Button>
             </Field>
         </Form>

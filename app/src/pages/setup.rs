@@ -23,7 +23,9 @@ pub(crate) fn SetupModelPage() -> impl IntoView {
         view! {
             <Page title="Connect a model" class="narrow">
                 <Steps current=1 />
-                <p class="muted">"Agents think with this model. Muster sends it one short request, and keeps it only if it answers."</p>
+                <p class="muted">
+                    "Agents think with this model. Muster sends it one short request, and keeps it only if it answers."
+                </p>
                 <ModelForm model on_saved=move || navigate("/setup/repository", Default::default())>
                     <a class="button quiet" href="/setup/repository">
                         {move || if model.read().is_some() { "Continue" } else { "Skip for now" }}
@@ -41,7 +43,9 @@ pub(crate) fn SetupRepositoryPage() -> impl IntoView {
     view! {
         <Page title="Add a repository" class="narrow">
             <Steps current=2 />
-            <p class="muted">"Agents work in checkouts of their own. Nothing reaches your branch until you approve it."</p>
+            <p class="muted">
+                "Agents work in checkouts of their own. Nothing reaches your branch until you approve it."
+            </p>
             <WorkspaceForm on_saved=open_board>
                 <a class="button quiet" href="/">"Skip for now"</a>
             </WorkspaceForm>

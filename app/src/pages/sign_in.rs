@@ -22,8 +22,23 @@ pub(crate) fn LoginPage() -> impl IntoView {
             <form class="form" method="post" action="/login">
                 {problem.map(|(tone, text)| view! { <Notice tone>{text}</Notice> })}
                 <input type="hidden" name="next" value=parameter("next") />
-                <Field fields name="username" label="Username" input=Input::Code value=parameter("username") autocomplete="username" required=true />
-                <Field fields name="password" label="Password" input=Input::Password autocomplete="current-password" required=true />
+                <Field
+                    fields
+                    name="username"
+                    label="Username"
+                    input=Input::Code
+                    value=parameter("username")
+                    autocomplete="username"
+                    required=true
+                />
+                <Field
+                    fields
+                    name="password"
+                    label="Password"
+                    input=Input::Password
+                    autocomplete="current-password"
+                    required=true
+                />
                 <button class="button primary" type="submit">"Sign in"</button>
             </form>
         </Doorway>
@@ -54,8 +69,24 @@ pub(crate) fn SetupOwnerPage() -> impl IntoView {
             <form class="form" method="post" action="/setup">
                 <p class="muted">"Create the account that owns this installation."</p>
                 <input type="hidden" name="token" value=token />
-                <Field fields name="username" label="Username" input=Input::Code value=parameter("username") autocomplete="username" required=true />
-                <Field fields name="password" label="Password" input=Input::Password autocomplete="new-password" required=true hint="At least 10 characters." />
+                <Field
+                    fields
+                    name="username"
+                    label="Username"
+                    input=Input::Code
+                    value=parameter("username")
+                    autocomplete="username"
+                    required=true
+                />
+                <Field
+                    fields
+                    name="password"
+                    label="Password"
+                    input=Input::Password
+                    autocomplete="new-password"
+                    required=true
+                    hint="At least 10 characters."
+                />
                 <button class="button primary" type="submit">"Create account"</button>
             </form>
         }

@@ -43,7 +43,9 @@ pub(crate) fn WorkspacesPage() -> impl IntoView {
     query(|| None).view(|data| {
         let (adding, navigate) = (DialogState::default(), use_navigate());
         let open_board = move |new: WorkspaceLink| navigate(&format!("/w/{}", new.slug), Default::default());
-        let action = view! { <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New workspace"</Button> };
+        let action = view! {
+            <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New workspace"</Button>
+        };
         view! {
             <Page title="Workspaces" action=action.into_any()>
                 <Show when=move || data.read().workspaces.nodes.is_empty()>

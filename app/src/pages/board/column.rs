@@ -39,13 +39,20 @@ impl BoardColumn {
 pub(super) fn Column(workspace: Id, column: Memo<BoardColumn>, shown: Memo<Option<TaskStatus>>) -> impl IntoView {
     let status = column.read().status;
     view! {
-        <section class="column" class:folded=move || column.read().is_empty() class:shown=move || shown.get() == Some(status) aria-label=status.label()>
+        <section
+            class="column"
+            class:folded=move || column.read().is_empty()
+            class:shown=move || shown.get() == Some(status)
+            aria-label=status.label()
+        >
             <h2>
                 {status.icon()}
                 <span>{status.label()}</span>
                 <span class="muted">{move || column.read().tasks.total_count}</span>
             </h2>
-            <div class="cards">{cards(StoredValue::new(workspace), status, Signal::derive(move || column.get().tasks))}</div>
+            <div class="cards">
+                {cards(StoredValue::new(workspace), status, Signal::derive(move || column.get().tasks))}
+            </div>
         </section>
     }
 }

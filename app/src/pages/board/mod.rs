@@ -70,7 +70,12 @@ fn Board(workspace: Memo<Workspace>, agents: Signal<Vec<Role>>) -> impl IntoView
         let status = column.read().status;
         let pressed = move || (shown.get() == Some(status)).to_string();
         view! {
-            <Button class="tab" class:vacant=move || column.read().is_empty() attr:aria-pressed=pressed on_click=move || chosen.set(Some(status))>
+            <Button
+                class="tab"
+                class:vacant=move || column.read().is_empty()
+                attr:aria-pressed=pressed
+                on_click=move || chosen.set(Some(status))
+            >
                 {status.label()} <span class="muted">{move || column.read().tasks.total_count}</span>
             </Button>
         }

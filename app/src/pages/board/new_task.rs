@@ -51,7 +51,13 @@ pub(super) fn NewTask(workspace: Id, agents: Vec<Role>, #[prop(into)] on_created
     view! {
         <Form fields on_submit=create>
             <Field fields name="title" label="Title" required=true placeholder="What should change?" />
-            <Field fields name="description" label="Description" input=Input::Lines placeholder="Details, and how to tell that it is done. Markdown works." />
+            <Field
+                fields
+                name="description"
+                label="Description"
+                input=Input::Lines
+                placeholder="Details, and how to tell that it is done. Markdown works."
+            />
             <div class="pair">
                 <Field fields name="role" label="Assign to" input=Input::Choice(roles) value="coder" />
                 <Field fields name="priority" label="Priority" input=priorities value=Priority::Medium.label() />

@@ -70,7 +70,8 @@ pub(crate) fn OverviewPage() -> impl IntoView {
     overview.view(move |data| {
         let in_flight = move || {
             let Overview { coding, reviewing, queued, .. } = data.get();
-            [coding, reviewing, queued].into_iter().flat_map(|cards| cards.nodes).filter(|card| !card.needs_you()).collect()
+            let cards = [coding, reviewing, queued].into_iter().flat_map(|cards| cards.nodes);
+            cards.filter(|card| !card.needs_you()).collect()
         };
         view! {
             <Page title="Overview" class="split">
@@ -80,7 +81,9 @@ pub(crate) fn OverviewPage() -> impl IntoView {
                     <Section title="In flight">
                         <div class="card-grid">
                             {Card::list(in_flight)}
-                            <p class="if-empty">"No agent is at work on a task. " <a href="/chat">"Ask for a change"</a> "."</p>
+                            <p class="if-empty">
+                                "No agent is at work on a task. " <a href="/chat">"Ask for a change"</a> "."
+                            </p>
                         </div>
                     </Section>
                     <Section title="Recent activity">
@@ -125,7 +128,10 @@ fn checklist(overview: &Overview) -> Option<AnyView> {
         }
     };
     overview.tasks.nodes.is_empty().then(|| {
-        view! { <Section title="Get started"><div class="rows">{steps.into_iter().map(step).collect_view()}</div></Section> }.into_any()
+        view! {
+            <Section title="Get started"><div class="rows">{steps.into_iter().map(step).collect_view()}</div></Section>
+        }
+        .into_any()
     })
 }
 

@@ -89,7 +89,11 @@ pub(super) fn Platforms(platforms: Vec<ChatPlatform>) -> impl IntoView {
 }
 
 fn setup_hint(platform: &str) -> AnyView {
-    let hint = || view! { "Make a bot with @BotFather, then start the server with its token in " <code>"TELEGRAM_BOT_TOKEN"</code> "." };
+    let hint = || {
+        view! {
+            "Make a bot with @BotFather, then start the server with its token in " <code>"TELEGRAM_BOT_TOKEN"</code> "."
+        }
+    };
     platform.eq_ignore_ascii_case("telegram").then(hint).into_any()
 }
 
@@ -132,7 +136,9 @@ impl Strangers {
 
     pub(super) fn view(self) -> impl IntoView {
         view! {
-            <p class="muted">"Accounts that wrote without being paired. One that you pair acts as you, and can approve merges."</p>
+            <p class="muted">
+                "Accounts that wrote without being paired. One that you pair acts as you, and can approve merges."
+            </p>
             <div class="rows">{self.rows()} <p class="if-empty">"No stranger has written."</p></div>
         }
     }
@@ -161,7 +167,10 @@ fn account_rows(accounts: Signal<Vec<ChatAccount>>, strangers: bool) -> AnyView 
         let about = |ChatAccount { platform, external_id, name, last_seen_at, .. }| {
             view! {
                 <p class="title">{name}</p>
-                <p class="meta"><span>{format!("{} account {external_id}", words::capitalised(&platform))}</span> <Ago time=last_seen_at /></p>
+                <p class="meta">
+                    <span>{format!("{} account {external_id}", words::capitalised(&platform))}</span>
+                    <Ago time=last_seen_at />
+                </p>
             }
         };
         view! {

@@ -54,7 +54,9 @@ pub(crate) fn SettingsPage() -> impl IntoView {
         let installation = |data: Memo<ForAdmins>| {
             view! {
                 <Section title="Model" id="model"><ModelForm model=Signal::derive(move || data.get().model) /></Section>
-                <Section title="Chats" id="chats">{move || view! { <Platforms platforms=data.get().chat_platforms /> }}</Section>
+                <Section title="Chats" id="chats">
+                    {move || view! { <Platforms platforms=data.get().chat_platforms /> }}
+                </Section>
             }
         };
         view! {
@@ -64,7 +66,9 @@ pub(crate) fn SettingsPage() -> impl IntoView {
                     <PairedAccounts accounts=Signal::derive(move || data.get().viewer.chat_accounts) />
                 </Section>
                 {admin.then(|| view! { <Section title="Strangers" id="strangers">{strangers.view()}</Section> })}
-                <Section title="API tokens"><Tokens tokens=Signal::derive(move || data.get().viewer.api_tokens) /></Section>
+                <Section title="API tokens">
+                    <Tokens tokens=Signal::derive(move || data.get().viewer.api_tokens) />
+                </Section>
                 <Section title="Theme"><ThemeSwitch /></Section>
                 <Section title="Account">
                     <form class="actions" method="post" action="/logout">
@@ -83,7 +87,9 @@ fn ThemeSwitch() -> impl IntoView {
     let Theme(theme) = expect_context();
     let choice = |(value, label): (&'static str, &'static str)| {
         let pressed = move || (*theme.read() == value).to_string();
-        view! { <Button class="tab" attr:aria-pressed=pressed on_click=move || theme.set(value.into())>{label}</Button> }
+        view! {
+            <Button class="tab" attr:aria-pressed=pressed on_click=move || theme.set(value.into())>{label}</Button>
+        }
     };
     let choices = [("system", "System"), ("light", "Light"), ("dark", "Dark")];
     view! { <div class="tabs">{choices.into_iter().map(choice).collect_view()}</div> }

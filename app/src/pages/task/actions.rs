@@ -74,8 +74,21 @@ pub(super) fn Retry(task: StoredValue<Id>, budget: Option<i32>) -> impl IntoView
     let budget = budget.map(|tokens| tokens.to_string()).unwrap_or_default();
     view! {
         <Form fields class="retry" on_submit=retry>
-            <Field fields name="comment" label="Comment" input=Input::Lines placeholder="Optional. It goes to the agent." />
-            <Field fields name="budgetTokens" label="Token budget" input=Input::Code value=budget placeholder="Unchanged">
+            <Field
+                fields
+                name="comment"
+                label="Comment"
+                input=Input::Lines
+                placeholder="Optional. It goes to the agent."
+            />
+            <Field
+                fields
+                name="budgetTokens"
+                label="Token budget"
+                input=Input::Code
+                value=budget
+                placeholder="Unchanged"
+            >
                 <Button class="primary" starts=fields.mutation>"Retry"</Button>
             </Field>
         </Form>

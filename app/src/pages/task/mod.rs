@@ -88,7 +88,9 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
                     <Show when=move || status() == TaskStatus::Pending && task.read().card.agent.is_none()>
                         <Assign task=id agents=agents.get_untracked() />
                     </Show>
-                    <Show when=move || status() == TaskStatus::Blocked><Retry task=id budget=task.read_untracked().facts.budget_tokens /></Show>
+                    <Show when=move || status() == TaskStatus::Blocked>
+                        <Retry task=id budget=task.read_untracked().facts.budget_tokens />
+                    </Show>
                 </div>
                 {move || prose("Description", description.get())}
                 {move || prose("Answer", answer.get())}
@@ -108,7 +110,7 @@ fn standing(card: Card) -> impl IntoView {
     let tone = if card.needs_you() { Tone::NeedsYou } else { card.status.tone() };
     view! {
         {track}
-        {card.activity.map(|activity| view! { <LiveLine activity since=card.activity_since /> })}
+        {card.live_line()}
         {card.status_reason.map(|reason| view! { <Notice tone><p class="verbatim">{reason}</p></Notice> })}
     }
 }

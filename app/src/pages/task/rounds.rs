@@ -54,7 +54,9 @@ impl Rounds {
             };
             view! {
                 <Show when=move || count() != 0>
-                    <Section title="Changes">{each(rounds, |(_, round)| round.receipt.id.inner().into(), round)}</Section>
+                    <Section title="Changes">
+                        {each(rounds, |(_, round)| round.receipt.id.inner().into(), round)}
+                    </Section>
                 </Show>
             }
         })

@@ -98,7 +98,11 @@ impl Transcript {
             view! {
                 <div class="follow-end transcript" tabindex="0">
                     <div>
-                        <For each=places key=|(_, id)| id.clone() children=move |(index, _)| story.read_untracked().step(index) />
+                        <For
+                            each=places
+                            key=|(_, id)| id.clone()
+                            children=move |(index, _)| story.read_untracked().step(index)
+                        />
                         <p class="if-empty">"What the agents say and do will appear here once one starts."</p>
                     </div>
                 </div>
