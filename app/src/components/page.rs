@@ -46,9 +46,11 @@ pub(crate) fn Section(
     children: Children,
 ) -> impl IntoView {
     // The router looks for a link's anchor before the new page is there.
-    if let Some(id) = id.filter(|&id| use_location().hash.read_untracked().strip_prefix('#') == Some(id)) {
-        Effect::new(move |_| document().get_element_by_id(id).map(|section| section.scroll_into_view()));
-    }
+    let hash = use_location().hash;
+    Effect::new(move |_| {
+        let id = id.filter(|&id| hash.read_untracked().strip_prefix('#') == Some(id))?;
+        document().get_element_by_id(id).map(|section| section.scroll_into_view())
+    });
     view! {
         <section class="section" id=id aria-label=title>
             <h2>{title}</h2>
