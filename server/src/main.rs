@@ -26,6 +26,9 @@ use crate::cli::Command;
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
+    if let Some(code) = muster_workbench::run_bridge_if_asked() {
+        return code;
+    }
     match run(Command::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

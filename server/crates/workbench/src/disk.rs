@@ -3,9 +3,35 @@
 use std::fs::{self, Permissions};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::{Error, Result};
+
+/// A new folder, which is removed in the background when this is dropped.
+pub(crate) struct Scratch(PathBuf);
+
+impl Scratch {
+    pub(crate) fn new(parent: &Path) -> io::Result<Self> {
+        fs::create_dir_all(parent)?;
+        Ok(Self(tempfile::tempdir_in(parent)?.keep()))
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.0
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        let folder = std::mem::take(&mut self.0);
+        // A build's output can take seconds to delete.
+        std::thread::spawn(move || {
+            if let Err(error) = remove_folder(&folder) {
+                tracing::warn!(%error, folder = %folder.display(), "could not remove a temporary folder");
+            }
+        });
+    }
+}
 
 /// Runs `work` where it may block.
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {

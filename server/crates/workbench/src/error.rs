@@ -3,7 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::CommitId;
+use crate::{CommitId, SandboxError};
 
 /// The result of an operation on a repository or checkout.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -15,7 +15,7 @@ pub enum Error {
     InvalidSource(&'static str),
     #[error("{0:?} is not a full commit id.")]
     InvalidCommit(String),
-    #[error("{0:?} cannot name a checkout: use up to 100 letters, digits, hyphens and underscores.")]
+    #[error("{0:?} cannot name a checkout or cache: use up to 100 letters, digits, hyphens and underscores.")]
     InvalidName(String),
     #[error("Could not reach {address}. This may pass by itself. Git said: {words}")]
     Unreachable { address: String, words: String },
@@ -41,6 +41,10 @@ pub enum Error {
         largest.join(", ")
     )]
     TooLarge { limit_mb: u64, largest: Vec<String> },
+    #[error("The set-up made files in over {limit} places among the project's own. Have it build into one folder.")]
+    Scattered { limit: usize },
+    #[error(transparent)]
+    Sandbox(#[from] SandboxError),
     #[error("Could not run git: {0}. Check that it is installed and on the server's PATH.")]
     GitUnavailable(io::Error),
     #[error("git {action} was stopped after {seconds} seconds. This may pass by itself.")]

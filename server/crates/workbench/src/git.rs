@@ -206,6 +206,16 @@ pub(crate) fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
     output.split(|&byte| byte == 0).filter(|record| !record.is_empty())
 }
 
+/// Paths in the form that [`records`] reads.
+pub(crate) fn as_records(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for path in paths {
+        bytes.extend(path.as_ref().as_os_str().as_bytes());
+        bytes.push(0);
+    }
+    bytes
+}
+
 pub(crate) fn as_path(record: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(record))
 }

@@ -43,6 +43,11 @@ pub struct Host {
     pub rustup_home: Option<PathBuf>,
     /// The variables that git gets when it talks to a remote. Commands never see them.
     pub remote_variables: Vec<(&'static str, OsString)>,
+    /// A program whose `main` starts with [`run_bridge_if_asked`](crate::run_bridge_if_asked), usually this one. Without
+    /// it, no command under bubblewrap can be granted the network.
+    pub bridge: Option<PathBuf>,
+    /// `sandbox-exec`, on macOS. With it, commands run under Seatbelt instead of bubblewrap.
+    pub seatbelt: Option<PathBuf>,
 }
 
 impl Host {
@@ -56,6 +61,8 @@ impl Host {
                 .into_iter()
                 .filter_map(|name| Some((name, env::var_os(name)?)))
                 .collect(),
+            bridge: env::current_exe().ok(),
+            seatbelt: cfg!(target_os = "macos").then(|| PathBuf::from("/usr/bin/sandbox-exec")),
         }
     }
 }

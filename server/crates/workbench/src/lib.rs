@@ -8,7 +8,11 @@
 //! 3. [`Checkout::submit`] makes one commit, for [`Repository::diff`] and [`Repository::clean_checkout`].
 //! 4. [`Repository::landing`] puts it on top of the target, and [`Repository::publish`] moves the branch.
 //!    After a conflict, [`Checkout::update`] hands the markers to the coder.
+//!
+//! Dependencies come from [`Repository::prepare`], which runs a set-up command once and gives a [`Cache`].
+//! [`Checkout::seed`] and [`CleanCheckout::seed`] add copies of that.
 
+mod cache;
 mod checkout;
 mod commit;
 mod diff;
@@ -17,12 +21,16 @@ mod error;
 mod files;
 mod git;
 mod host;
+mod network;
 mod process;
+mod project;
 mod repository;
 mod sandbox;
 mod source;
+mod spot;
 mod workbench;
 
+pub use cache::{Cache, CacheName, Prepared};
 pub use checkout::{Checkout, CleanCheckout, MAX_SNAPSHOT_BYTES, Updated};
 pub use commit::{Author, CommitId, Saved, Work};
 pub use diff::{Change, Diff, FileDiff, MAX_DIFF_BYTES, MAX_FILE_DIFF_BYTES};
@@ -32,7 +40,11 @@ pub use files::{
     MAX_READ_LINES, Match, Matches, Search, Written,
 };
 pub use host::Host;
+pub use network::{HostPattern, Hosts, InvalidHost, Network, Policy, Refusal, Refused, run_bridge_if_asked};
+pub use project::{Fingerprint, ManifestChange};
 pub use repository::{Landing, Published, Repository, Target};
-pub use sandbox::{Access, Command, Ending, FLOOD_BYTES, MOUNT_POINT, Outcome, Sandbox, SandboxError};
+pub use sandbox::{
+    Access, Command, Confinement, Ending, FLOOD_BYTES, Limits, MOUNT_POINT, Outcome, Sandbox, SandboxError,
+};
 pub use source::Source;
 pub use workbench::Workbench;

@@ -1,6 +1,7 @@
 //! Child processes that do not outlive their caller's interest.
 
 use std::io;
+use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -19,6 +20,11 @@ impl Group {
         Ok(Self { child: command.spawn()?, signal })
     }
 
+    /// The leader's id, until it is reaped.
+    pub(crate) fn id(&self) -> Option<u32> {
+        self.child.id()
+    }
+
     pub(crate) fn streams(&mut self) -> (ChildStdin, ChildStdout, ChildStderr) {
         match (self.child.stdin.take(), self.child.stdout.take(), self.child.stderr.take()) {
             (Some(stdin), Some(stdout), Some(stderr)) => (stdin, stdout, stderr),
@@ -32,7 +38,7 @@ impl Group {
 
     pub(crate) fn stop(&self) {
         // A child has an id only until it is reaped, so this never names a stranger's group.
-        if let Some(leader) = self.child.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+        if let Some(leader) = self.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
             let _ = kill_process_group(leader, self.signal);
         }
     }
@@ -42,6 +48,11 @@ impl Drop for Group {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+/// As a shell gives it: 128 plus the signal's number, if one killed the child.
+pub(crate) fn exit_code(status: ExitStatus) -> i32 {
+    status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default())
 }
 
 /// Reads a child's complaints to the end, so that it never blocks on them, and keeps the first few.

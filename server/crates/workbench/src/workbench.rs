@@ -1,4 +1,4 @@
-//! The folder that holds every mirror and checkout.
+//! The folder that holds every mirror, checkout and cache.
 
 use std::collections::HashMap;
 use std::fs::DirBuilder;
@@ -6,10 +6,11 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use crate::cache::Store;
 use crate::repository::Mirror;
 use crate::{Error, Host, Repository, Result, Sandbox, Source, disk};
 
-/// The server's mirrors, checkouts and sandbox. Open one per data folder and clone it freely.
+/// The server's mirrors, checkouts, caches and sandbox. Open one per data folder and clone it freely.
 #[derive(Clone)]
 pub struct Workbench(Arc<Inner>);
 
@@ -18,6 +19,7 @@ struct Inner {
     sandbox: Sandbox,
     host: Host,
     mirrors: Mutex<HashMap<String, Arc<Mirror>>>,
+    caches: Store,
 }
 
 impl Workbench {
@@ -33,6 +35,7 @@ impl Workbench {
                 sandbox: Sandbox::new(data_folder, &host)?,
                 host,
                 mirrors: Mutex::default(),
+                caches: Store::default(),
             };
             let workbench = Self(Arc::new(inner));
             if let Err(error) = disk::remove_folder(&workbench.scratch_folder()) {
@@ -61,15 +64,25 @@ impl Workbench {
         &self.0.host
     }
 
+    pub(crate) fn caches(&self) -> &Store {
+        &self.0.caches
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        &self.0.folder
+    }
+
     pub(crate) fn checkout_folder(&self, name: &str) -> Result<PathBuf> {
-        let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
-        if !plain || !(1..=100).contains(&name.len()) {
-            return Err(Error::InvalidName(name.to_owned()));
-        }
-        Ok(self.0.folder.join("checkouts").join(name))
+        Ok(self.0.folder.join("checkouts").join(plain_name(name)?))
     }
 
     pub(crate) fn scratch_folder(&self) -> PathBuf {
         self.0.folder.join("scratch")
     }
+}
+
+/// `name`, if it is fit to name a folder.
+pub(crate) fn plain_name(name: &str) -> Result<&str> {
+    let plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+    if plain && (1..=100).contains(&name.len()) { Ok(name) } else { Err(Error::InvalidName(name.to_owned())) }
 }

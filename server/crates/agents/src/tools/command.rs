@@ -51,5 +51,7 @@ pub(crate) fn output_with_ending(Outcome { ending, output, duration, .. }: Outco
         Ending::Exited(code) => format!("[Exit code {code}]\n{output}"),
         Ending::TimedOut => format!("[Stopped at its deadline, after {} s]\n{output}", duration.as_secs()),
         Ending::Flooded => format!("[Stopped for printing too much]\n{output}"),
+        Ending::OutOfMemory => format!("[Stopped for using too much memory]\n{output}"),
+        Ending::TooManyProcesses => format!("[Stopped for starting too many processes]\n{output}"),
     }
 }

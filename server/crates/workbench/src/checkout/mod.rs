@@ -1,6 +1,10 @@
 //! A task's files, and the commits made from them.
 
 mod clean;
+mod extras;
+mod given;
+mod pipes;
+mod seed;
 mod stage;
 mod tree;
 
@@ -11,7 +15,9 @@ pub use stage::MAX_SNAPSHOT_BYTES;
 use tree::Tree;
 
 use crate::repository::Mirror;
-use crate::{Author, Command, CommitId, Diff, Files, Outcome, Repository, Result, SandboxError, Saved, Work, disk};
+use crate::{
+    Author, Cache, Command, CommitId, Diff, Files, Outcome, Repository, Result, SandboxError, Saved, Work, disk,
+};
 
 /// A plain folder of files for one task. Its git metadata lives outside it, out of any agent's reach.
 ///
@@ -42,7 +48,7 @@ impl Repository {
     /// Gives the checkout called `name` (letters, digits, `-` and `_`), holding exactly `work.tip`.
     ///
     /// A missing one is built, with one git call if the commit was just fetched. An existing one is reset: whatever
-    /// changed after that snapshot is discarded, but ignored files such as build caches stay.
+    /// changed after that snapshot is discarded, but ignored, seeded and given files stay, as does its home folder.
     pub async fn checkout(&self, name: &str, work: &Work) -> Result<Checkout> {
         let tree = Tree::new(self.clone(), self.workbench.checkout_folder(name)?);
         self.restore(work).await?;
@@ -80,7 +86,22 @@ impl Checkout {
         self.position.lock().await.base.clone()
     }
 
-    /// Runs a command in the sandbox. Dropping the future kills everything that the command started.
+    /// Adds a copy of a cache in place of any earlier one, leaving out whatever would take the place of a tracked file.
+    /// If the checkout has this cache already, even from before a reset or restart, it does nothing and runs no process.
+    ///
+    /// The copy is never part of a snapshot, except for a lockfile that a command goes on to change.
+    pub async fn seed(&self, cache: &Cache) -> Result<()> {
+        let mut position = self.position.lock().await;
+        if self.tree.is_seeded(cache).await? {
+            return Ok(());
+        }
+        // Unsaved work is tracked from here on, and so is safe.
+        self.stage(&mut position).await?;
+        self.tree.seed(cache).await
+    }
+
+    /// Runs a command, with a home folder that lasts as long as the checkout.
+    /// Dropping the future kills everything that the command started.
     pub async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
         self.tree.run(command).await
     }

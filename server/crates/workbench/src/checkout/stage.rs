@@ -10,7 +10,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::Tree;
-use crate::git::{as_path, records};
+use crate::git::{as_path, as_records, records};
 use crate::{CommitId, Error, Result, disk};
 
 /// The most that the files changed by one step may add up to.
@@ -30,6 +30,10 @@ struct Changes {
 impl Tree {
     /// Returns whether anything differed.
     pub(super) async fn stage(&self, base: &CommitId) -> Result<bool> {
+        self.despite_pipes(self.stage_changes(base)).await
+    }
+
+    async fn stage_changes(&self, base: &CommitId) -> Result<bool> {
         let mut opened = BTreeSet::new();
         let mut changes = loop {
             let mut changes = self.changes().await?;
@@ -47,7 +51,7 @@ impl Tree {
 
     async fn changes(&self) -> Result<Changes> {
         let git = self.git("ls-files").args(["-z", "-t", "--stage", "--modified", "--others", "--exclude-standard"]);
-        let listing = git.run().await?;
+        let listing = git.args(self.exclusions().await?).run().await?;
         disk::at(self.files().root(), move |root| Ok(Changes::read(root, &listing))).await
     }
 
@@ -63,11 +67,7 @@ impl Tree {
     }
 
     async fn update_index(&self, options: &[&str], paths: impl Iterator<Item = &PathBuf>) -> Result<()> {
-        let mut input = Vec::new();
-        for path in paths {
-            input.extend(path.as_os_str().as_bytes());
-            input.push(0);
-        }
+        let input = as_records(paths);
         if !input.is_empty() {
             self.git("update-index").args(options).args(["-z", "--stdin"]).input(&input).run().await?;
         }

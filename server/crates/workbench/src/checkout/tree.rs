@@ -1,15 +1,20 @@
-//! A checkout on disk: `files`, and beside it `git`.
+//! A checkout on disk: `files`, and beside it `git` and `home`.
 //!
 //! The server's git takes only the index from `git`, and all else from the mirror. The rest of that folder makes it a
 //! repository of its own, which commands see read-only so that `git status`, `diff` and `log` work for them.
 
-use std::fs;
-use std::path::PathBuf;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
+
+use tokio::sync::Mutex;
 
 use crate::git::Git;
 use crate::repository::ATTRIBUTES;
 use crate::sandbox::{History, Place};
-use crate::{Command, CommitId, Error, Files, MOUNT_POINT, Outcome, Repository, Result, SandboxError, disk};
+use crate::{Command, CommitId, Error, Files, Outcome, Repository, Result, SandboxError, disk};
 
 const MAX_RESET_ROUNDS: usize = 8;
 
@@ -18,11 +23,15 @@ pub(super) struct Tree {
     folder: PathBuf,
     metadata: PathBuf,
     files: Files,
+    home: PathBuf,
+    /// Held while files are seeded or given.
+    pub(super) furnishing: Arc<Mutex<()>>,
 }
 
 impl Tree {
     pub(super) fn new(repository: Repository, folder: PathBuf) -> Self {
-        Self { repository, metadata: folder.join("git"), files: Files::new(folder.join("files")), folder }
+        let (metadata, files, home) = (folder.join("git"), Files::new(folder.join("files")), folder.join("home"));
+        Self { repository, folder, metadata, files, home, furnishing: Arc::default() }
     }
 
     pub(super) fn repository(&self) -> &Repository {
@@ -33,10 +42,25 @@ impl Tree {
         &self.files
     }
 
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(super) fn home(&self) -> &Path {
+        &self.home
+    }
+
+    pub(super) fn scratch_folder(&self) -> PathBuf {
+        self.repository.workbench.scratch_folder()
+    }
+
     pub(super) async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
-        let objects = self.repository.mirror.folder().join("objects");
-        let history = Some(History { metadata: &self.metadata, objects: &objects });
-        self.repository.workbench.sandbox().run(&Place { files: &self.files, history }, command).await
+        command.check()?;
+        self.give(&command.files).await.map_err(io::Error::other)?;
+        let (objects, signposts) = (self.objects(), [".git", "repo"].map(|name| self.folder.join(name)));
+        let history = Some(History { metadata: &self.metadata, objects: &objects, signposts: &signposts });
+        let place = Place { files: &self.files, home: &self.home, scratch: &self.scratch_folder(), history };
+        self.repository.workbench.sandbox().run(&place, command).await
     }
 
     /// The commit that the work started from. `None` unless the checkout was laid out completely.
@@ -52,13 +76,19 @@ impl Tree {
     /// Makes the files and the index those of `tip`.
     pub(super) async fn lay_out(&self, base: &CommitId, tip: &CommitId) -> Result<()> {
         let reset = self.base().await.is_some()
-            && self.reset(tip).await.inspect_err(|error| tracing::warn!(%error, "rebuilding a checkout")).is_ok();
+            && self
+                .despite_pipes(self.reset(tip))
+                .await
+                .inspect_err(|error| tracing::warn!(%error, "rebuilding a checkout"))
+                .is_ok();
         if !reset {
             self.create_empty().await?;
             self.read_tree(tip).await?;
         }
         let (head, shallow) = (format!("{base}\n"), self.repository.mirror.folder().join("shallow"));
+        let home = self.home.clone();
         disk::at(&self.metadata, move |metadata| {
+            fs::create_dir_all(home)?;
             disk::unless_absent(fs::copy(shallow, metadata.join("shallow")))?;
             fs::write(metadata.join("HEAD"), head)
         })
@@ -86,7 +116,7 @@ impl Tree {
         self.unlock().await?;
         for _ in 0..MAX_RESET_ROUNDS {
             self.read_tree(tip).await?;
-            if self.git("clean").arg("-ffd").run().await?.is_empty() {
+            if self.git("clean").arg("-ffd").args(self.exclusions().await?).run().await?.is_empty() {
                 return Ok(());
             }
         }
@@ -100,16 +130,24 @@ impl Tree {
 
     async fn create_empty(&self) -> Result<()> {
         self.forget().await?;
-        disk::at(&self.folder, |folder| {
+        let objects = self.objects();
+        disk::at(&self.folder, move |folder| {
             disk::remove_folder(folder)?;
-            for part in ["files", "git/objects", "git/refs", "git/info"] {
+            for part in ["files", "git/objects/info", "git/refs", "git/info"] {
                 fs::create_dir_all(folder.join(part))?;
             }
-            let config = format!("[core]\nrepositoryformatversion = 0\nworktree = {MOUNT_POINT}\n");
-            fs::write(folder.join("git/config"), config)?;
+            fs::write(folder.join("git/config"), "[core]\nrepositoryformatversion = 0\nworktree = ../repo\n")?;
+            // Where nothing can be mounted, these three give git the layout that it finds under bubblewrap.
+            fs::write(folder.join(".git"), "gitdir: git\n")?;
+            symlink("files", folder.join("repo"))?;
+            fs::write(folder.join("git/objects/info/alternates"), objects.as_os_str().as_bytes())?;
             fs::write(folder.join("git/info/attributes"), ATTRIBUTES)
         })
         .await
+    }
+
+    fn objects(&self) -> PathBuf {
+        self.repository.mirror.folder().join("objects")
     }
 
     async fn read_tree(&self, tip: &CommitId) -> Result<()> {

@@ -47,6 +47,8 @@ impl Files {
         path: &str,
         work: impl FnOnce(&Root, &Path) -> Result<T, FileError> + Send + 'static,
     ) -> Result<T, FileError> {
+        // Where nothing is mounted, commands print the checkout's real path.
+        let path = Path::new(path).strip_prefix(&self.root).ok().and_then(Path::to_str).unwrap_or(path);
         let (root, path) = (self.root.clone(), path.to_owned());
         disk::blocking(move || {
             let root = Root::open(&root)?;

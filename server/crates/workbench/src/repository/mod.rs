@@ -1,6 +1,5 @@
 //! One source and its mirror.
 
-mod check_command;
 mod folder;
 mod landing;
 mod mirror;

@@ -1,12 +1,23 @@
 //! What to run, and how it ended.
 
-use std::io::{self, ErrorKind};
-use std::os::unix::process::ExitStatusExt;
-use std::process::ExitStatus;
+use std::collections::BTreeMap;
+use std::io;
 use std::time::Duration;
 
-use super::MAX_SCRIPT_BYTES;
-use crate::FileError;
+use secrecy::{ExposeSecret, SecretString};
+
+use super::Limits;
+use crate::network::is_proxy_variable;
+use crate::{FileError, Network, Refused};
+
+/// Linux takes no longer argument than 128 KiB.
+const MAX_SCRIPT_BYTES: usize = 100_000;
+/// Names and values together.
+const MAX_VARIABLES_BYTES: usize = 100_000;
+const MAX_FILES: usize = 100;
+const MAX_PATH_BYTES: usize = 255;
+/// The sandbox sets these, or the shell will not have them set.
+const RESERVED_VARIABLES: [&str; 8] = ["HOME", "TMPDIR", "PWD", "OPTIND", "PPID", "UID", "EUID", "SHELLOPTS"];
 
 /// A command that prints more than this is stopped.
 pub const FLOOD_BYTES: usize = 16_000_000;
@@ -24,6 +35,25 @@ pub struct Command {
     pub deadline: Duration,
     /// How much output is kept, half from the start and half from the end. By default 30,000 bytes.
     pub max_output_bytes: usize,
+    pub limits: Limits,
+    /// By default none.
+    pub network: Network,
+    /// More variables, by name. `HOME`, `TMPDIR` and those that choose a proxy are refused.
+    pub variables: BTreeMap<String, SecretString>,
+    /// Untracked files, by their path in the checkout. They are in place when the command starts, unless a tracked file
+    /// or a link is in the way, and stay until a command comes without them. They are never part of a snapshot.
+    pub files: BTreeMap<String, SecretString>,
+    /// By default sandboxed.
+    pub confinement: Confinement,
+}
+
+/// Whether a command runs in the sandbox. Nothing but the caller ever chooses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Confinement {
+    Sandboxed,
+    /// With all the files and network of the server's user, so only on a person's word. [`Access`] has no effect, and
+    /// [`Network`] binds only programs that choose to use the proxy. The rest of the command holds.
+    Unconfined,
 }
 
 /// Whether a command may change the checkout. Its own `/tmp` and home are always writable.
@@ -42,6 +72,8 @@ pub struct Outcome {
     /// Whether the middle of `output` was replaced by a note.
     pub cut: bool,
     pub duration: Duration,
+    /// What the proxy refused, each once and in order, up to 32.
+    pub refused: Vec<Refused>,
 }
 
 /// How a command ended.
@@ -53,6 +85,10 @@ pub enum Ending {
     TimedOut,
     /// It was stopped for printing more than [`FLOOD_BYTES`].
     Flooded,
+    /// It was stopped for using more than [`Limits::memory_bytes`].
+    OutOfMemory,
+    /// It was stopped for having more than [`Limits::processes`].
+    TooManyProcesses,
 }
 
 /// Why a command did not run, or the sandbox cannot be trusted, and how to mend it.
@@ -62,14 +98,20 @@ pub enum SandboxError {
     Cwd(#[from] FileError),
     #[error("A command may have at most {MAX_SCRIPT_BYTES} bytes and no NUL character. Put long text in a file.")]
     InvalidScript,
+    #[error("The variable {name:?} cannot be given to commands: {cause}.")]
+    InvalidVariable { name: String, cause: &'static str },
+    #[error("The file {path:?} cannot be given to commands: {cause}.")]
+    InvalidFile { path: String, cause: &'static str },
+    #[error("Commands cannot use the network, because the server could not find its own executable.")]
+    NoBridge,
     #[error(
         "Commands cannot run, because bubblewrap is not on the server's PATH. Install it: on Debian and Ubuntu, \
          `sudo apt-get install bubblewrap`."
     )]
     NotInstalled,
-    #[error("Commands cannot run, because the sandbox did not start. {remedy} Bubblewrap said: {words}")]
+    #[error("Commands cannot run, because the sandbox did not start. {remedy} It said: {words}")]
     Setup { remedy: &'static str, words: String },
-    #[error("The sandbox does not confine commands: {0}. Reinstall bubblewrap from your distribution.")]
+    #[error("The sandbox does not confine commands: {0}. On Linux, reinstall bubblewrap from your distribution.")]
     Leaks(String),
     #[error("The sandbox could not be run: {0}.")]
     Io(#[from] io::Error),
@@ -83,6 +125,29 @@ impl Command {
             access: Access::Writable,
             deadline: Duration::from_secs(120),
             max_output_bytes: 30_000,
+            limits: Limits::default(),
+            network: Network::None,
+            variables: BTreeMap::new(),
+            files: BTreeMap::new(),
+            confinement: Confinement::Sandboxed,
+        }
+    }
+
+    /// Whether the script, variables and files are fit to run. Running checks this too.
+    pub fn check(&self) -> Result<(), SandboxError> {
+        if self.script.len() > MAX_SCRIPT_BYTES || self.script.contains('\0') {
+            return Err(SandboxError::InvalidScript);
+        }
+        let mut total = 0;
+        for (name, value) in &self.variables {
+            total += name.len() + value.expose_secret().len();
+            if let Some(cause) = variable_fault(name, value.expose_secret(), total) {
+                return Err(SandboxError::InvalidVariable { name: name.clone(), cause });
+            }
+        }
+        match self.files.keys().enumerate().find_map(|(index, path)| Some((path, file_fault(path, index)?))) {
+            Some((path, cause)) => Err(SandboxError::InvalidFile { path: path.clone(), cause }),
+            None => Ok(()),
         }
     }
 }
@@ -94,20 +159,10 @@ impl Outcome {
     }
 }
 
-impl Ending {
-    pub(super) fn of(status: ExitStatus) -> Self {
-        Self::Exited(status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or_default()))
-    }
-}
-
 impl SandboxError {
     /// Whether the command itself was wrong, so that its author can put it right. Otherwise the machine needs mending.
     pub fn is_bad_command(&self) -> bool {
         matches!(self, Self::Cwd(_) | Self::InvalidScript)
-    }
-
-    pub(super) fn launch(error: io::Error) -> Self {
-        if error.kind() == ErrorKind::NotFound { Self::NotInstalled } else { Self::Io(error) }
     }
 
     pub(super) fn setup(words: String) -> Self {
@@ -121,9 +176,36 @@ impl SandboxError {
         } else if says(&["mount proc", "make / slave"]) {
             "Mounting is denied: in Docker, add `--security-opt apparmor=unconfined \
              --security-opt systempaths=unconfined`."
+        } else if says(&["sandbox_apply"]) {
+            "Seatbelt cannot start inside another sandbox: run Muster from an ordinary terminal."
         } else {
             "See docs/sandbox.md for what it needs."
         };
         Self::Setup { remedy, words }
+    }
+}
+
+fn variable_fault(name: &str, value: &str, total_bytes: usize) -> Option<&'static str> {
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    if !is_plain || name.bytes().next().is_none_or(|first| first.is_ascii_digit()) {
+        Some("a name is letters, digits and underscores, and does not start with a digit")
+    } else if RESERVED_VARIABLES.contains(&name) || is_proxy_variable(name) {
+        Some("the sandbox sets it")
+    } else if value.contains('\0') {
+        Some("its value has a NUL character")
+    } else {
+        (total_bytes > MAX_VARIABLES_BYTES).then_some("together the variables have over 100,000 bytes")
+    }
+}
+
+fn file_fault(path: &str, index: usize) -> Option<&'static str> {
+    if path.split('/').any(|part| matches!(part, "" | "." | "..")) || path.contains(char::is_control) {
+        Some("its path must lead straight down from the repository's root, like config/test.env")
+    } else if path.split('/').any(|part| part.eq_ignore_ascii_case(".git")) {
+        Some("it is inside .git")
+    } else if path.len() > MAX_PATH_BYTES {
+        Some("its path has over 255 bytes")
+    } else {
+        (index >= MAX_FILES).then_some("there are over 100 files")
     }
 }

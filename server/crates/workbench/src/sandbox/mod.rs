@@ -1,151 +1,150 @@
-//! Commands under bubblewrap. Nothing here ever runs one unconfined.
+//! Commands under bubblewrap or Seatbelt. One runs unconfined only if it says so itself.
 
+mod bubblewrap;
 mod capture;
 mod command;
 mod launcher;
+mod limits;
 mod mounts;
+mod seatbelt;
 mod self_test;
+mod shell;
 mod toolchains;
 
 use std::ffi::OsString;
-use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
+use std::{fs, io};
 
-use tokio::io::AsyncReadExt;
-use tokio::process::ChildStdout;
-use tokio::time::timeout;
-
+use bubblewrap::Bubblewrap;
 use capture::Capture;
-pub use command::{Access, Command, Ending, FLOOD_BYTES, Outcome, SandboxError};
-use mounts::Mounts;
+pub use command::{Access, Command, Confinement, Ending, FLOOD_BYTES, Outcome, SandboxError};
+pub use limits::Limits;
+use seatbelt::Seatbelt;
+use shell::Shell;
 
-use crate::process::{Group, complaints};
-use crate::{Files, Host};
+use crate::disk::{self, Scratch};
+use crate::network::Proxy;
+use crate::{Files, Host, Network};
 
-/// Where commands see the checkout.
+/// Where commands under bubblewrap see their checkout.
 pub const MOUNT_POINT: &str = "/workspace/repo";
-/// Above the checkout, where git finds it and the checkout stays a plain folder.
-const GIT_MOUNT_POINT: &str = "/workspace/.git";
-const HOME: &str = "/home/agent";
-/// Linux takes no longer argument than 128 KiB.
-const MAX_SCRIPT_BYTES: usize = 100_000;
-const KILL_DEADLINE: Duration = Duration::from_secs(5);
 
-const ISOLATION: [&str; 10] = [
-    "--unshare-user",
-    "--unshare-pid",
-    "--unshare-net",
-    "--unshare-ipc",
-    "--unshare-uts",
-    "--unshare-cgroup-try",
-    "--cap-drop",
-    "ALL",
-    "--die-with-parent",
-    "--new-session",
-];
-
-const ENVIRONMENT: [(&str, &str); 7] = [
-    ("HOME", HOME),
-    ("TMPDIR", "/tmp"),
-    ("LANG", "C.UTF-8"),
+const ENVIRONMENT: [(&str, &str); 5] = [
+    ("LANG", if cfg!(target_os = "macos") { "en_US.UTF-8" } else { "C.UTF-8" }),
     ("TERM", "dumb"),
     ("NO_COLOR", "1"),
     ("CI", "true"),
     ("GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"),
 ];
 
-/// The first byte tells a sandbox that failed from a command that did. Writing it also fails if the server has gone
-/// before `--die-with-parent` took hold, and then the command never starts.
-const PRELUDE: &str = r#"printf . && exec /bin/sh -c "$0" </dev/null 2>&1"#;
-
 /// What commands may see of this machine. Run them through a [`Checkout`](crate::Checkout).
 pub struct Sandbox {
     data_folder: PathBuf,
-    search_path: OsString,
-    mounts: Mounts,
+    backend: Backend,
+    /// `PATH`, and the variables by which toolchains find their files under another home.
+    variables: Vec<(&'static str, OsString)>,
+}
+
+enum Backend {
+    Bubblewrap(Bubblewrap),
+    Seatbelt(Seatbelt),
 }
 
 /// What one command works on.
 pub(crate) struct Place<'a> {
     pub(crate) files: &'a Files,
+    pub(crate) home: &'a Path,
+    /// Where the command's temporary folder is made.
+    pub(crate) scratch: &'a Path,
     pub(crate) history: Option<History<'a>>,
 }
 
-/// The two halves of the read-only repository that a command sees.
+/// The parts of the read-only repository that a command sees.
 pub(crate) struct History<'a> {
     pub(crate) metadata: &'a Path,
     pub(crate) objects: &'a Path,
+    /// The files that lead git to the metadata where nothing can be mounted.
+    pub(crate) signposts: &'a [PathBuf],
+}
+
+/// One command, about to start.
+struct Launch<'a> {
+    command: &'a Command,
+    place: &'a Place<'a>,
+    /// Relative to the checkout's root.
+    cwd: PathBuf,
+    /// Holds `tmp` and `shm`. They are on disk, where they cannot use up memory unseen.
+    scratch: Scratch,
 }
 
 impl Sandbox {
     /// Surveys the machine's toolchains. `data_folder` must exist. A [`Workbench`](crate::Workbench) has its own
     /// sandbox; make one here to run the [self-test](Self::self_test) beside a live server.
     pub fn new(data_folder: &Path, host: &Host) -> io::Result<Self> {
-        let data_folder = data_folder.canonicalize()?;
-        Ok(Self { mounts: Mounts::survey(host, &data_folder), search_path: host.path.clone(), data_folder })
+        let (data_folder, toolchains) = (data_folder.canonicalize()?, host.toolchains());
+        let backend = match &host.seatbelt {
+            Some(program) => Backend::Seatbelt(Seatbelt::new(program, host, &toolchains, &data_folder)),
+            None => Backend::Bubblewrap(Bubblewrap::new(host, &toolchains, &data_folder)),
+        };
+        Ok(Self { data_folder, backend, variables: toolchains.into_variables() })
     }
 
+    /// `command` must have been [checked](Command::check).
     pub(crate) async fn run(&self, place: &Place<'_>, command: &Command) -> Result<Outcome, SandboxError> {
-        if command.script.len() > MAX_SCRIPT_BYTES || command.script.contains('\0') {
-            return Err(SandboxError::InvalidScript);
-        }
-        let cwd = match &command.cwd {
-            Some(cwd) => Path::new(MOUNT_POINT).join(place.files.folder(cwd).await?),
-            None => PathBuf::from(MOUNT_POINT),
-        };
+        let launch = Launch::new(place, command).await?;
         let started = Instant::now();
-        let mut group = launcher::spawn(self.bubblewrap(place, command, &cwd)).await.map_err(SandboxError::launch)?;
-        // Declared after the group, so dropped before it: see `PRELUDE`.
-        let (_, mut stdout, stderr) = group.streams();
-
+        let (shell, proxy) = self.shell(&launch).await?;
         let mut capture = Capture::new(command.max_output_bytes);
-        let watched = timeout(command.deadline, watch(&mut group, &mut stdout, &mut capture)).await;
-        drop(stdout);
-        group.stop();
-        // The sandbox's first process holds this pipe, and takes all the others with it when it ends.
-        let words = timeout(KILL_DEADLINE, complaints(stderr)).await.ok().and_then(Result::ok).unwrap_or_default();
-        let ending = match watched {
-            Ok(Ok(Some(ending))) => ending,
-            Ok(Ok(None)) => return Err(SandboxError::setup(words)),
-            Ok(Err(error)) => return Err(SandboxError::Io(error)),
-            Err(_) => Ending::TimedOut,
-        };
-        Ok(Outcome { ending, cut: capture.is_cut(), output: capture.into_text(), duration: started.elapsed() })
+        let ending = shell.run(command, &mut capture).await?;
+        Ok(Outcome {
+            ending,
+            cut: capture.is_cut(),
+            output: capture.into_text(),
+            duration: started.elapsed(),
+            refused: proxy.map(Proxy::into_refused).unwrap_or_default(),
+        })
     }
 
-    fn bubblewrap(&self, place: &Place<'_>, command: &Command, cwd: &Path) -> tokio::process::Command {
-        let mut bwrap = tokio::process::Command::new("bwrap");
-        // Cleared for bubblewrap itself, whose environment a command could read in /proc.
-        bwrap.env_clear().env("PATH", &self.search_path).envs(ENVIRONMENT).args(ISOLATION);
-        // A server run as root owns the kernel's settings under /proc/sys even without capabilities.
-        bwrap.args(["--proc", "/proc", "--remount-ro", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--tmpfs", HOME]);
-        bwrap.args(self.mounts.arguments());
-
-        let bind = if command.access == Access::Writable { "--bind" } else { "--ro-bind" };
-        bwrap.arg(bind).arg(place.files.root()).arg(MOUNT_POINT);
-        if let Some(history) = &place.history {
-            bwrap.arg("--ro-bind").arg(history.metadata).arg(GIT_MOUNT_POINT);
-            bwrap.arg("--ro-bind-try").arg(history.objects).arg(Path::new(GIT_MOUNT_POINT).join("objects"));
-        }
-        bwrap.args(["--remount-ro", "/", "--chdir"]).arg(cwd).args(["--", "/bin/sh", "-c", PRELUDE]);
-        // The space keeps a script that starts with a dash from being read as an option.
-        bwrap.arg(format!(" {}", command.script));
-        bwrap
+    async fn shell(&self, launch: &Launch<'_>) -> Result<(Shell, Option<Proxy>), SandboxError> {
+        let seatbelt = match (launch.command.confinement, &self.backend) {
+            (Confinement::Sandboxed, Backend::Bubblewrap(bubblewrap)) => return bubblewrap.shell(launch),
+            (Confinement::Sandboxed, Backend::Seatbelt(seatbelt)) => Some(seatbelt),
+            (Confinement::Unconfined, _) => None,
+        };
+        let (proxy, port, proxy_variables) = match &launch.command.network {
+            Network::None => (None, None, Vec::new()),
+            Network::Proxied(policy) => {
+                let (proxy, port) = Proxy::on_loopback(policy).await?;
+                (Some(proxy), Some(port), policy.variables(port))
+            }
+        };
+        let mut process = match seatbelt {
+            Some(seatbelt) => seatbelt.process(launch, port),
+            None => tokio::process::Command::new(shell::PROGRAM),
+        };
+        process.env_clear().envs(ENVIRONMENT).envs(self.variables.iter().cloned()).envs(proxy_variables);
+        process.env("HOME", launch.place.home).env("TMPDIR", launch.tmp());
+        process.current_dir(launch.place.files.root().join(&launch.cwd));
+        Ok((Shell { process, has_namespace: false }, proxy))
     }
 }
 
-/// Collects output until the command ends or floods. `None` if the sandbox never came up.
-async fn watch(group: &mut Group, stdout: &mut ChildStdout, capture: &mut Capture) -> io::Result<Option<Ending>> {
-    if stdout.read(&mut [0]).await? == 0 {
-        return Ok(None);
+impl<'a> Launch<'a> {
+    async fn new(place: &'a Place<'a>, command: &'a Command) -> Result<Self, SandboxError> {
+        let cwd = match &command.cwd {
+            Some(cwd) => place.files.folder(cwd).await?,
+            None => PathBuf::new(),
+        };
+        let parent = place.scratch.to_owned();
+        let scratch = disk::blocking(move || {
+            let scratch = Scratch::new(&parent)?;
+            ["tmp", "shm"].into_iter().try_for_each(|name| fs::create_dir(scratch.path().join(name))).map(|()| scratch)
+        });
+        Ok(Self { command, place, cwd, scratch: scratch.await? })
     }
-    let mut buffer = vec![0; 64 << 10];
-    while let count @ 1.. = stdout.read(&mut buffer).await? {
-        capture.push(&buffer[..count]);
-        if capture.total() > FLOOD_BYTES {
-            return Ok(Some(Ending::Flooded));
-        }
+
+    fn tmp(&self) -> PathBuf {
+        self.scratch.path().join("tmp")
     }
-    Ok(Some(Ending::of(group.wait().await?)))
 }

@@ -4,13 +4,15 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use super::toolchains::Toolchains;
 use crate::Host;
 
 const SYSTEM: [&str; 8] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
 /// The parts of `/etc` that programs need and that hold no secret.
-const SETTINGS: [&str; 21] = [
+const SETTINGS: [&str; 24] = [
     "alternatives",
+    "ca-certificates/extracted",
     "crypto-policies",
     "fonts",
     "group",
@@ -26,9 +28,11 @@ const SETTINGS: [&str; 21] = [
     "perl",
     "php",
     "pki/ca-trust",
+    "pki/tls/cert.pem",
     "pki/tls/certs",
     "protocols",
     "services",
+    "ssl/cert.pem",
     "ssl/certs",
     "ssl/openssl.cnf",
 ];
@@ -47,7 +51,7 @@ pub(super) struct Mounts {
 }
 
 impl Mounts {
-    pub(super) fn survey(host: &Host, data_folder: &Path) -> Self {
+    pub(super) fn survey(host: &Host, toolchains: &Toolchains, data_folder: &Path) -> Self {
         let home = host.home.as_ref().and_then(|home| home.canonicalize().ok());
         let mut private: Vec<&Path> = PRIVATE.iter().map(Path::new).filter(|folder| folder.is_dir()).collect();
         private.extend(home.as_deref());
@@ -60,16 +64,17 @@ impl Mounts {
                 Err(_) => mounts.show(path, &private, data_folder),
             }
         }
-        let mut toolchains = host.toolchains();
-        // Folders come before what is in them, which then needs no mount of its own.
-        toolchains.paths.sort();
-        for path in settings().chain(toolchains.paths) {
+        for path in settings().chain(toolchains.paths.iter().cloned()) {
             mounts.show(&path, &private, data_folder);
         }
+        // Writable, a cover would be memory that no limit counts.
+        for cover in &mounts.covered {
+            mounts.arguments.extend(["--remount-ro".into(), cover.into()]);
+        }
 
-        let path: Vec<_> = host.path_folders().filter(|folder| mounts.shows(folder)).collect();
+        let path: Vec<_> = toolchains.programs.iter().filter(|folder| mounts.shows(folder)).collect();
         mounts.set("PATH", env::join_paths(path).unwrap_or_default());
-        for (name, value) in toolchains.variables {
+        for (name, value) in &toolchains.variables {
             mounts.set(name, value);
         }
         mounts
@@ -94,6 +99,9 @@ impl Mounts {
         self.shown.push(path.to_owned());
         for inside in private.iter().filter_map(|folder| folder.strip_prefix(&real).ok()) {
             let cover = path.join(inside);
+            if !self.shows(&cover) {
+                continue;
+            }
             self.arguments.extend(["--tmpfs".into(), cover.as_os_str().into()]);
             self.covered.push(cover);
         }

@@ -1,13 +1,14 @@
 //! The sandbox's proof that it works, on files and a listener of its own.
 
-use std::fs;
 use std::net::Ipv4Addr;
 use std::path::Path;
 use std::time::Duration;
+use std::{fs, io};
 
 use tokio::net::TcpListener;
 
-use super::{Command, Place, Sandbox, SandboxError};
+use super::shell::quoted;
+use super::{Backend, Command, Place, Sandbox, SandboxError};
 use crate::Files;
 
 const DEADLINE: Duration = Duration::from_secs(20);
@@ -22,9 +23,11 @@ impl Sandbox {
         fs::write(&secret, "")?;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
 
-        let script = script(&secret, listener.local_addr()?.port(), &fs::read_link("/proc/self/ns/net")?);
-        let (command, place) =
-            (Command { deadline: DEADLINE, ..Command::new(script) }, Place { files: &files, history: None });
+        let home = folder.path().join("home");
+        fs::create_dir(&home)?;
+        let command =
+            Command { deadline: DEADLINE, ..Command::new(self.trial(&secret, listener.local_addr()?.port())?) };
+        let place = Place { files: &files, home: &home, scratch: folder.path(), history: None };
         let outcome = tokio::select! {
             outcome = self.run(&place, &command) => outcome?,
             Ok(_) = listener.accept() => return Err(SandboxError::Leaks("one reached the server".to_owned())),
@@ -38,21 +41,26 @@ impl Sandbox {
         }
         Ok(())
     }
-}
 
-/// Git makes the connection, since it is the one network client that Muster can count on.
-fn script(secret: &Path, port: u16, network: &Path) -> String {
-    let (secret, network) = (quoted(secret), quoted(network));
-    format!(
-        r#"[ -e {secret} ] && echo "leak: one can see the data folder"
-        [ -w /usr ] && echo "leak: one can write to system folders"
-        [ "$(readlink /proc/self/ns/net)" = {network} ] && echo "leak: they share the server's network"
-        grep -q '^CapEff:.*[1-9a-f]' /proc/self/status && echo "leak: they keep capabilities"
-        git ls-remote git://127.0.0.1:{port}/ >/dev/null 2>&1
-        : > proof"#
-    )
-}
-
-fn quoted(path: &Path) -> String {
-    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
+    /// Git makes the connection, since it is the one network client that Muster can count on.
+    fn trial(&self, secret: &Path, port: u16) -> io::Result<String> {
+        let secret = quoted(&secret.to_string_lossy());
+        let particular = match self.backend {
+            Backend::Bubblewrap(_) => format!(
+                r#"[ -w /usr ] && echo "leak: one can write to system folders"
+                [ "$(readlink /proc/self/ns/net)" = {} ] && echo "leak: they share the server's network"
+                grep -q '^CapEff:.*[1-9a-f]' /proc/self/status && echo "leak: they keep capabilities""#,
+                quoted(&fs::read_link("/proc/self/ns/net")?.to_string_lossy())
+            ),
+            Backend::Seatbelt(_) => {
+                format!(r#"(: > {secret}.new) 2>/dev/null && echo "leak: one can write to the data folder""#)
+            }
+        };
+        Ok(format!(
+            r#"[ -e {secret} ] && echo "leak: one can see the data folder"
+            {particular}
+            git ls-remote git://127.0.0.1:{port}/ >/dev/null 2>&1
+            : > proof"#
+        ))
+    }
 }

@@ -15,8 +15,11 @@ async fn the_suggested_check_fits_the_project() {
         (&[("package.json", placeholder)], None),
         (&[("tests/__init__.py", ""), ("tests/test_a.py", UNITTEST), MAKE], Some("python3 -m unittest")),
         (&[("tests/test_a.py", UNITTEST)], Some("python3 -m unittest discover -s tests")),
-        (&[("test_a.py", UNITTEST), ("pyproject.toml", "[tool.pytest.ini_options]")], Some("python3 -m pytest")),
-        (&[("tests/test_a.py", "def test_a(): pass")], Some("python3 -m pytest")),
+        (
+            &[("test_a.py", UNITTEST), ("pyproject.toml", "[tool.pytest.ini_options]")],
+            Some(".venv/bin/python -m pytest"),
+        ),
+        (&[("tests/test_a.py", "def test_a(): pass")], Some(".venv/bin/python -m pytest")),
         (&[MAKE], Some("make check")),
         (&[("bin/test", "not executable")], None),
     ];

@@ -37,14 +37,13 @@ async fn the_starting_folder_must_be_in_the_checkout() {
 }
 
 #[tokio::test]
-async fn a_read_only_command_can_write_only_its_own_temporary_folders() {
+async fn a_read_only_command_can_write_only_its_temporary_folders_and_lasting_home() {
     let world = World::new().await;
     let (checkout, _) = world.start().await;
-    let script =
-        "for path in . app.txt .. / /usr /etc /tmp $HOME; do [ -w $path ] && echo $path; done; touch /tmp/a ~/a";
+    let script = "for path in . app.txt .. / /usr /etc /dev /dev/shm /tmp $HOME; do [ -w $path ] && echo $path; done; touch /tmp/a ~/a";
     let outcome = checkout.run(&Command { access: Access::ReadOnly, ..Command::new(script) }).await.unwrap();
-    assert_eq!(outcome.output, "/tmp\n/home/agent\n");
-    assert_eq!(run(&checkout, "find /tmp ~ -name a").await, "");
+    assert_eq!(outcome.output, "/dev/shm\n/tmp\n/home/agent\n");
+    assert_eq!(run(&checkout, "find /tmp ~ -name a").await, "/home/agent/a");
 }
 
 #[tokio::test]

@@ -82,7 +82,13 @@ impl World {
 
 /// This machine's programs, and none of its user's credentials, proxies or git settings.
 pub(crate) fn host() -> Host {
-    Host { path: Host::current().path, remote_variables: vec![("GIT_CONFIG_NOSYSTEM", "1".into())], ..Host::default() }
+    Host {
+        home: None,
+        rustup_home: None,
+        remote_variables: vec![("GIT_CONFIG_NOSYSTEM", "1".into())],
+        bridge: Some(env!("CARGO_BIN_EXE_muster-bridge").into()),
+        ..Host::current()
+    }
 }
 
 pub(crate) fn coder() -> Author {
