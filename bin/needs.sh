@@ -4,8 +4,19 @@
 
 # What it takes to build Muster and run agents.
 need_basics() {
-    need_packages cc:build-essential git:git bwrap:bubblewrap /etc/ssl/certs/ca-certificates.crt:ca-certificates
+    if [[ $OSTYPE == darwin* ]]; then
+        need_command_line_tools
+    else
+        need_packages cc:build-essential git:git bwrap:bubblewrap /etc/ssl/certs/ca-certificates.crt:ca-certificates
+    fi
     need_rust
+}
+
+# On a Mac they bring the compiler and git, and the sandbox is part of the system. Without them, cc and git are stubs.
+need_command_line_tools() {
+    xcode-select --print-path &> /dev/null && return 0
+    xcode-select --install >&2 || true
+    fail "Install Xcode's command line tools in the window that has opened, and run this again."
 }
 
 # need_packages THING:PACKAGE...
