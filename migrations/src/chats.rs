@@ -42,6 +42,7 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     )
     .refer("person_id", "people")
     .unique(&["platform", "sender", "chat", "thread"])
+    .index(&["person_id", "id"])
     .create(schema)
     .await?;
 

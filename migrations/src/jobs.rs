@@ -14,7 +14,9 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("lane"),
             integer("rank"),
             time_null("due_at"),
+            text_null("awaits"),
             big_integer_null("holder"),
+            integer("claims"),
             integer("wakes"),
             integer("failures"),
         ],
@@ -23,6 +25,7 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .index(&["lane", "rank", "id"])
     .index(&["lane", "due_at"])
     .index(&["holder"])
+    .index(&["awaits"])
     .create(schema)
     .await?;
 
@@ -33,6 +36,7 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("kind"),
             text("actor"),
             text("summary"),
+            boolean("for_admins"),
             big_integer_null("workspace_id"),
             big_integer_null("task_id"),
             time("created_at"),

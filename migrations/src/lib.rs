@@ -3,6 +3,7 @@
 mod chats;
 mod columns;
 mod jobs;
+mod money;
 mod people;
 mod work;
 
@@ -31,6 +32,7 @@ impl MigrationTrait for FirstSchema {
         people::create(schema).await?;
         chats::create(schema).await?;
         work::create(schema).await?;
+        money::create(schema).await?;
         jobs::create(schema).await
     }
 

@@ -35,7 +35,27 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .create(schema)
     .await?;
 
-    table("models", [big_pk_auto("id"), text("provider"), text("name"), text("base_url"), text_null("sealed_key")])
+    table("freezes", [big_pk_auto("id"), text("by"), time("since")]).create(schema).await?;
+
+    table(
+        "models",
+        [
+            big_pk_auto("id"),
+            text("provider"),
+            text("name"),
+            text("base_url"),
+            text_null("sealed_key"),
+            big_integer_null("context_window"),
+            boolean("is_default"),
+            big_integer_null("fallback_position"),
+        ],
+    )
+    .create(schema)
+    .await?;
+
+    table("role_models", [text("role"), big_integer("model_id")])
+        .key(&["role"])
+        .refer("model_id", "models")
         .create(schema)
         .await
 }

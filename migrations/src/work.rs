@@ -34,6 +34,8 @@ async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> 
             text("description"),
             text_null("repo_url"),
             text_null("sealed_repo_url"),
+            text("state"),
+            text_null("setup_command"),
             text_null("check_command"),
             time("created_at"),
         ],
@@ -41,7 +43,23 @@ async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> 
     .create(schema)
     .await?;
 
-    table("agents", [big_pk_auto("id"), text_uniq("name"), text("role")]).index(&["role"]).create(schema).await?;
+    table("supplies", [big_integer("workspace_id"), text("kind"), text("name"), text("sealed")])
+        .key(&["workspace_id", "kind", "name"])
+        .refer("workspace_id", "workspaces")
+        .create(schema)
+        .await?;
+
+    table("hosts", [big_integer("workspace_id"), text("pattern"), boolean("private"), text("granted_by")])
+        .key(&["workspace_id", "pattern"])
+        .refer("workspace_id", "workspaces")
+        .create(schema)
+        .await?;
+
+    table("agents", [big_pk_auto("id"), text_uniq("name"), text("role"), big_integer_null("model_id")])
+        .refer("model_id", "models")
+        .index(&["role"])
+        .create(schema)
+        .await?;
     let agents = AGENTS.map(|(name, role)| [name.into(), role.into()]);
     schema
         .exec_stmt(Query::insert().into_table("agents").columns(["name", "role"]).values_from_panic(agents).take())
@@ -66,9 +84,8 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("priority"),
             text("files"),
             text("depends_on"),
-            big_integer_null("budget_tokens"),
-            big_integer("tokens"),
             text("status"),
+            boolean("paused"),
             text("stage"),
             text_null("status_reason"),
             text_null("activity"),
@@ -78,6 +95,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text_null("work_commit"),
             text_null("feedback"),
             integer("reworks"),
+            text("failed_agents"),
             text_null("answer"),
             time("created_at"),
             time("updated_at"),
@@ -177,7 +195,15 @@ async fn receipts(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         [
             big_integer("id"),
             big_integer("task_id"),
-            big_integer("receipt_id"),
+            big_integer_null("receipt_id"),
+            text("kind"),
+            text("key"),
+            text_null("command"),
+            boolean("network"),
+            boolean("unconfined"),
+            text("hosts"),
+            text_null("commit"),
+            boolean("carried_out"),
             text("status"),
             text("summary"),
             text_null("decided_by"),
@@ -206,6 +232,7 @@ async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("subject"),
             big_integer_null("task_id"),
             boolean("closed"),
+            integer("context_from"),
             text("system"),
             text("tools"),
             time("created_at"),
@@ -227,6 +254,7 @@ async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer("agent_id"),
             big_integer_null("shown_on_task_id"),
             text("step"),
+            text_null("whole_output"),
             time("created_at"),
         ],
     )

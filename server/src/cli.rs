@@ -4,6 +4,7 @@ use std::path::{self, PathBuf};
 
 use anyhow::Context;
 use clap::{Args, Parser};
+use muster_agents::PROMPTS;
 use muster_domain::StoreOptions;
 use secrecy::SecretString;
 use url::Url;
@@ -20,6 +21,11 @@ pub(crate) enum Command {
     Init(Init),
     /// Look around with a scripted model, in a throwaway folder
     Demo(Listen),
+    /// Print a built-in prompt, to adapt and save as roles/NAME.md in the data folder
+    Prompt {
+        #[arg(value_parser = PROMPTS.map(|(name, _)| name))]
+        name: String,
+    },
 }
 
 #[derive(Args)]

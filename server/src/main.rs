@@ -10,7 +10,7 @@ mod serve;
 mod server;
 
 use std::env;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -26,7 +26,7 @@ use crate::cli::Command;
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
 
 fn main() -> ExitCode {
-    if let Some(code) = muster_workbench::run_bridge_if_asked() {
+    if let Some(code) = muster_agents::run_bridge_if_asked() {
         return code;
     }
     match run(Command::parse()) {
@@ -46,6 +46,7 @@ fn run(command: Command) -> anyhow::Result<()> {
             Command::Serve(options) => serve::run(options).await,
             Command::Init(options) => init::run(options).await,
             Command::Demo(listen) => demo::run(listen).await,
+            Command::Prompt { name } => Ok(io::stdout().write_all(muster_agents::built_in_prompt(&name).as_bytes())?),
         }
     });
     runtime.shutdown_timeout(EXIT_PATIENCE);

@@ -12,20 +12,20 @@ use muster_agents::models::Model;
 use muster_agents::{Crew, ModelTester};
 use muster_chat::Chats;
 use muster_domain::chats::Health;
-use muster_domain::jobs::Worker;
+use muster_domain::jobs::{DRAIN, Worker};
 use muster_domain::models::{Models, Variables};
 use muster_domain::workspaces::RepositoryProbe;
 use muster_domain::{Store, StoreOptions};
 use muster_graphql::{Api, Backend};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::sleep;
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
 use crate::http::{self, Invitation, Site};
 
-/// How long requests in flight and the worker get to finish. Nothing that was accepted is lost if they do not.
+/// How long requests in flight get to finish once the worker has. Nothing that was accepted is lost if they do not.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Settings {
@@ -61,7 +61,7 @@ impl Server {
         let models = Models::new(store.clone(), Arc::new(ModelTester(model.clone())), variables.clone())?;
         let chat_health = Health::default();
         let chats = Chats::new(store.clone(), chat_health.clone(), &variables, public_url.clone())?;
-        let crew = Crew::open(models.clone(), model, &folder).await?;
+        let crew = Crew::open(store.clone(), models.clone(), model, &folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
         let backend = Backend { store, models, repositories: crew, chat_health, demo };
         Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, worker, stop })
@@ -108,15 +108,21 @@ impl Server {
         });
         let finished = async {
             working.await??;
-            Ok(answering.await??)
+            // An open socket would hold it up for ever.
+            timeout(GRACE, answering).await.map_or(Ok(()), |answered| Ok(answered??))
         };
-        let out_of_time = async {
+        let hurried = async {
             stop.cancelled().await;
-            sleep(GRACE).await;
+            let again = stop_on_signal()?;
+            if timeout(GRACE, again.cancelled()).await.is_err() {
+                eprintln!("Letting the steps under way finish, for up to {DRAIN:?}. A second signal stops them now.");
+                drop(timeout(DRAIN + GRACE, again.cancelled()).await);
+            }
+            Ok(())
         };
         tokio::select! {
             outcome = finished => outcome,
-            () = out_of_time => Ok(()),
+            outcome = hurried => outcome,
         }
     }
 }

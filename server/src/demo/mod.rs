@@ -44,6 +44,7 @@ pub(crate) async fn run(listen: Listen) -> anyhow::Result<()> {
         name: shop::NAME.into(),
         description: Some("A corner shop's signs, in a throwaway git repository.".into()),
         repo_url: Some(repository.display().to_string()),
+        setup_command: None,
         check_command: Some(shop::CHECK.into()),
     };
     let workspace = workspaces::create(&store, &*server.repositories(), &owner, workspace).await?.id;
@@ -82,7 +83,11 @@ async fn approve_when_asked(store: Store, owner: Actor, task: TaskId) -> Result<
     let mut events = Box::pin(events::follow(store.clone(), owner.clone(), Some("0".into())).await?);
     while events.try_next().await?.is_some() {
         if let Some(asked) = approvals::pending_for(store.db(), &[task]).await?.pop() {
-            let decision = Decision { approve: true, comment: Some("Approved by the demo, to show a merge.".into()) };
+            let decision = Decision {
+                approve: true,
+                comment: Some("Approved by the demo, to show a merge.".into()),
+                always: false,
+            };
             return store
                 .write(async move |tx| approvals::decide(&tx, &owner, asked.id, decision).await)
                 .await

@@ -1,26 +1,40 @@
-use muster_domain::jobs::Setback;
+use std::time::Duration;
+
+use muster_domain::approvals::Permit;
+use muster_domain::jobs::{Change, Setback};
 use muster_workbench::SandboxError;
 
-use crate::models::{ErrorKind, ModelError};
-
-/// Why work cannot go on, by what it takes to go on. Each holds a sentence for a person.
+/// Why work cannot go on, by what it takes to go on. Each text is a sentence for a person.
 #[derive(Debug)]
 pub(crate) enum Halt {
     /// Time.
     Setback(Setback),
-    /// A change to the model's settings.
-    Model(String),
-    /// A new run, with an empty context.
-    ContextFull(String),
-    /// A person's decision.
+    /// A change of a setting or a cap, or this much time. Muster notices either by itself.
+    Until(Change, Option<Duration>, String),
+    /// Other runs' calls to end, since their reservations are in the way.
+    Room,
+    /// A person's yes or no.
+    Permit(Box<Permit>),
+    /// Another run: this one is getting nowhere.
+    Stuck(String),
+    /// A person's attention.
     Person(String),
+    /// The server to start again.
+    Draining,
 }
+
+/// A safety net, should the call that a run waits for never be settled.
+pub(crate) const LONGEST_WAIT_FOR_ROOM: Duration = Duration::from_secs(60);
+pub(crate) const WAITING_FOR_ROOM: &str = "Waiting for other calls to end, which have reserved what is left of a cap.";
 
 impl Halt {
     pub(crate) fn into_reason(self) -> String {
         match self {
             Self::Setback(setback) => setback.cause,
-            Self::Model(reason) | Self::ContextFull(reason) | Self::Person(reason) => reason,
+            Self::Until(_, _, reason) | Self::Stuck(reason) | Self::Person(reason) => reason,
+            Self::Room => WAITING_FOR_ROOM.into(),
+            Self::Permit(_) => "That needs a person's approval.".into(),
+            Self::Draining => "The server is stopping.".into(),
         }
     }
 }
@@ -40,15 +54,5 @@ impl From<muster_workbench::Error> for Halt {
 impl From<SandboxError> for Halt {
     fn from(error: SandboxError) -> Self {
         Self::Person(error.to_string())
-    }
-}
-
-impl From<ModelError> for Halt {
-    fn from(ModelError { kind, message }: ModelError) -> Self {
-        match kind {
-            ErrorKind::Transient { retry_after } => Self::Setback(Setback { cause: message, retry_after }),
-            ErrorKind::ContextFull => Self::ContextFull(message),
-            ErrorKind::NeedsPerson => Self::Model(message),
-        }
     }
 }

@@ -16,4 +16,6 @@ mod stages;
 mod tools;
 
 pub use crew::Crew;
+pub use muster_workbench::run_bridge_if_asked;
 pub use probes::ModelTester;
+pub use roles::{PROMPTS, built_in_prompt};

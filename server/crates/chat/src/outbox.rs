@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use muster_domain::ConversationId;
 use muster_domain::chats::{self, ChatMessage, Origin, Platform, outbox};
-use muster_domain::jobs::{Lease, Outcome, Setback};
+use muster_domain::jobs::{Change, Lease, Outcome, Setback};
 
 use crate::connection::Connection;
 use crate::messenger::{Body, Button, Messenger, SendError};
@@ -21,7 +21,7 @@ pub(crate) async fn deliver(
     let to = chats::conversation(lease.db(), conversation).await?.origin();
     let Some(connection) = connections.get(&to.platform) else {
         tracing::warn!(platform = %to.platform, %conversation, "messages wait for a platform that is not configured");
-        return Ok(Outcome::Park);
+        return Ok(Outcome::Park(Change::Settings, None));
     };
     while let Some(message) = outbox::next(lease.db(), conversation).await? {
         match send_remaining_parts(connection, &to, &message, lease).await? {
@@ -35,7 +35,7 @@ pub(crate) async fn deliver(
             }
             Err(SendError::Settings(cause)) => {
                 connection.status.fails(Direction::Sending, cause);
-                return Ok(Outcome::Park);
+                return Ok(Outcome::Park(Change::Settings, None));
             }
         }
         lease.advanced();

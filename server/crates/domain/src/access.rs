@@ -47,7 +47,7 @@ impl Actor {
         let deed = match right {
             Right::View => "see this",
             Right::Work => "start or change work",
-            Right::Approve => "decide approvals",
+            Right::Approve => "decide approvals, or change what agents may spend and do",
             Right::OwnAccount => "change an account",
             Right::Administer => "do this. It takes an admin",
         };

@@ -34,6 +34,7 @@ ids! {
     ConversationId,
     /// Also its cursor: ids follow commit order.
     EventId,
+    ModelId,
     PersonId,
     ReceiptId,
     RunId,

@@ -2,16 +2,17 @@ use async_graphql::parser::types::OperationType;
 use async_graphql::{MergedObject, Request, Response, Schema, SchemaBuilder};
 use futures::stream::{self, BoxStream, StreamExt};
 
-use crate::agents::AgentQuery;
+use crate::agents::{AgentMutation, AgentQuery};
 use crate::approvals::{ApprovalMutation, ApprovalQuery};
 use crate::chats::{AccountMutation, AccountQuery, ChatMutation, ChatQuery};
 use crate::errors::explain;
 use crate::events::{EventQuery, Subscription};
-use crate::installation::InstallationQuery;
+use crate::installation::{InstallationMutation, InstallationQuery};
 use crate::models::{ModelMutation, ModelQuery};
+use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
 use crate::people::{TokenMutation, ViewerQuery};
 use crate::tasks::{TaskMutation, TaskQuery};
-use crate::workspaces::{WorkspaceMutation, WorkspaceQuery};
+use crate::workspaces::{SandboxMutation, WorkspaceMutation, WorkspaceQuery};
 use crate::{Backend, limits, refusal};
 
 /// Runs requests for the `Actor` in their data. Without one, every field is refused.
@@ -74,6 +75,9 @@ struct Query(
     ChatQuery,
     ModelQuery,
     AccountQuery,
+    SpendQuery,
+    CapQuery,
+    PriceQuery,
 );
 
 #[derive(Default, MergedObject)]
@@ -85,4 +89,9 @@ struct Mutation(
     ModelMutation,
     AccountMutation,
     TokenMutation,
+    AgentMutation,
+    InstallationMutation,
+    SandboxMutation,
+    CapMutation,
+    PriceMutation,
 );

@@ -40,10 +40,10 @@ pub(crate) struct ApprovalMutation;
 #[Object]
 impl ApprovalMutation {
     async fn decide_approval(&self, ctx: &Context<'_>, input: DecideApprovalInput) -> Result<Approval> {
-        let DecideApprovalInput { id, approve, comment } = input;
-        let decide = ctx.write(async move |tx, actor| {
-            approvals::decide(&tx, &actor, known(&id, "approval")?, Decision { approve, comment }).await
-        });
+        let DecideApprovalInput { id, approve, comment, always } = input;
+        let decision = Decision { approve, comment, always: always.unwrap_or_default() };
+        let decide =
+            ctx.write(async move |tx, actor| approvals::decide(&tx, &actor, known(&id, "approval")?, decision).await);
         decide.await.map(Batched::alone).map(Approval)
     }
 }
@@ -53,6 +53,8 @@ struct DecideApprovalInput {
     id: ID,
     approve: bool,
     comment: Option<String>,
+    /// For a command that names hosts: also lets the workspace's commands reach those from now on.
+    always: Option<bool>,
 }
 
 pub(crate) struct Approval(Batched<approvals::Approval, Loaders>);
@@ -77,7 +79,22 @@ impl Approval {
         self.0.status.into()
     }
 
-    /// What is asked, with the check result, as plain text.
+    async fn kind(&self) -> ApprovalKind {
+        self.0.kind.into()
+    }
+
+    /// The hosts that a command asks to reach. With none and `unconfined` false, it asks for any public host.
+    async fn hosts(&self) -> &[String] {
+        &self.0.hosts
+    }
+
+    /// The command would run outside the sandbox, which does not work on this machine.
+    async fn unconfined(&self) -> bool {
+        self.0.unconfined
+    }
+
+    /// What is asked, as plain text. For a merge it has the check result. For any other kind, the whole command follows
+    /// the first empty line.
     async fn summary(&self) -> &str {
         &self.0.summary
     }
@@ -88,8 +105,9 @@ impl Approval {
     }
 
     async fn receipt(&self, ctx: &Context<'_>) -> Result<Option<&Receipt>> {
-        let load = || Receipt::by_ids(ctx.db(), self.0.keys(|approval| [approval.receipt_id]));
-        self.0.loaders().receipt.optional(self.0.receipt_id, load).await
+        let Some(id) = self.0.receipt_id else { return Ok(None) };
+        let load = || Receipt::by_ids(ctx.db(), self.0.keys(|approval| approval.receipt_id));
+        self.0.loaders().receipt.optional(id, load).await
     }
 
     /// A username.
@@ -139,4 +157,16 @@ enum ApprovalStatus {
     Approved,
     Rejected,
     Expired,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "approvals::ApprovalKind")]
+enum ApprovalKind {
+    Merge,
+    /// One that an agent wants to run.
+    Command,
+    /// The workspace's set-up command, on manifests that a task has changed or outside the sandbox.
+    Setup,
+    /// The workspace's check command, outside the sandbox.
+    Check,
 }

@@ -1,5 +1,5 @@
 use async_graphql::{Context, Object};
-use muster_domain::{Result, Right};
+use muster_domain::{Result, Right, freeze};
 
 use crate::context::Call;
 
@@ -10,6 +10,22 @@ pub(crate) struct InstallationQuery;
 impl InstallationQuery {
     async fn installation(&self, ctx: &Context<'_>) -> Result<Installation> {
         ctx.actor()?.require(Right::View).map(|()| Installation)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct InstallationMutation;
+
+#[Object]
+impl InstallationMutation {
+    /// Stops every agent at once, or lets them all go on from their last recorded steps.
+    async fn set_frozen(&self, ctx: &Context<'_>, frozen: bool) -> Result<Installation> {
+        let switch = ctx.write(
+            async move |tx, actor| {
+                if frozen { freeze::begin(&tx, &actor).await } else { freeze::lift(&tx, &actor).await }
+            },
+        );
+        switch.await.map(|()| Installation)
     }
 }
 
@@ -26,11 +42,16 @@ impl Installation {
         ctx.backend().demo
     }
 
+    /// The username of whoever has frozen all agents, while they are.
+    async fn frozen_by(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        Ok(freeze::current(ctx.db()).await?.map(|freeze| freeze.by))
+    }
+
     async fn has_model(&self, ctx: &Context<'_>) -> Result<bool> {
         ctx.backend().models.is_set().await
     }
 
-    /// Why commands cannot be confined on this machine, and how to mend it. None runs until then.
+    /// Why commands cannot be confined on this machine, and how to mend it. Until then, each asks a person.
     async fn sandbox_problem(&self, ctx: &Context<'_>) -> Option<String> {
         ctx.backend().repositories.sandbox_problem().await
     }

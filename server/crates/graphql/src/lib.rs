@@ -16,6 +16,7 @@ mod events;
 mod installation;
 mod limits;
 mod models;
+mod money;
 mod page;
 mod people;
 mod receipts;

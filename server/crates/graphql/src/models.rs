@@ -1,17 +1,27 @@
-use async_graphql::{Context, Enum, InputObject, Object, SimpleObject};
-use muster_domain::Result;
-use muster_domain::models::{self, ModelChoice};
+use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
+use muster_domain::agents::Role as BuiltInRole;
+use muster_domain::models::{self, ModelChoice, Slot};
+use muster_domain::{Actor, Db, ModelId, Result};
 
-use crate::context::Call;
+use crate::context::{Call, known};
 
 #[derive(Default)]
 pub(crate) struct ModelQuery;
 
 #[Object]
 impl ModelQuery {
-    /// The model that agents use, if one is set. Admins only.
+    /// The default model, if one is set. Admins only.
     async fn model(&self, ctx: &Context<'_>) -> Result<Option<ModelSettings>> {
-        Ok(ctx.backend().models.settings(ctx.actor()?).await?.map(Into::into))
+        Ok(all(ctx).await?.into_iter().find(|model| model.is_default))
+    }
+
+    /// Oldest first. Admins only.
+    async fn models(&self, ctx: &Context<'_>) -> Result<Vec<ModelSettings>> {
+        all(ctx).await
+    }
+
+    async fn roles(&self, ctx: &Context<'_>) -> Result<Vec<Role>> {
+        roles(ctx.db(), ctx.actor()?).await
     }
 }
 
@@ -20,16 +30,47 @@ pub(crate) struct ModelMutation;
 
 #[Object]
 impl ModelMutation {
-    /// Sends the model one short request, and keeps the settings only if it answers.
+    /// Replaces the default model. Sends it one short request, and keeps the settings only if it answers.
     async fn set_model(&self, ctx: &Context<'_>, input: ModelInput) -> Result<ModelSettings> {
-        let ModelInput { provider, name, base_url, api_key } = input;
-        let choice = ModelChoice { provider: provider.into(), name, base_url, key: api_key.map(Into::into) };
-        ctx.backend().models.set(ctx.actor()?, choice).await.map(Into::into)
+        ctx.backend().models.save(ctx.actor()?, Slot::Default, input.into()).await.map(Into::into)
     }
 
-    /// Sends the current model one short request. Fails with the cause.
-    async fn test_model(&self, ctx: &Context<'_>) -> Result<ModelSettings> {
-        ctx.backend().models.test(ctx.actor()?).await.map(Into::into)
+    /// Like `setModel`, but changes the model with this id or, without one, adds another.
+    async fn save_model(&self, ctx: &Context<'_>, id: Option<ID>, input: ModelInput) -> Result<ModelSettings> {
+        let slot = optional(id)?.map_or(Slot::New, Slot::Existing);
+        ctx.backend().models.save(ctx.actor()?, slot, input.into()).await.map(Into::into)
+    }
+
+    /// Sends a model, or the default, one short request. Fails with the cause.
+    async fn test_model(&self, ctx: &Context<'_>, id: Option<ID>) -> Result<ModelSettings> {
+        ctx.backend().models.test(ctx.actor()?, optional(id)?).await.map(Into::into)
+    }
+
+    /// Roles and agents that used it go back to the default. Returns its id.
+    async fn remove_model(&self, ctx: &Context<'_>, id: ID) -> Result<ID> {
+        ctx.write(async move |tx, actor| models::remove(&tx, &actor, known(&id, "model")?).await.map(|()| id)).await
+    }
+
+    /// Returns `models`.
+    async fn set_default_model(&self, ctx: &Context<'_>, id: ID) -> Result<Vec<ModelSettings>> {
+        ctx.backend().models.make_default(ctx.actor()?, known(&id, "model")?).await?;
+        all(ctx).await
+    }
+
+    /// The models to try, in order, when an agent's own is down or out of quota. Returns `models`.
+    async fn set_fallback_models(&self, ctx: &Context<'_>, ids: Vec<ID>) -> Result<Vec<ModelSettings>> {
+        let ids = ids.iter().map(|id| known(id, "model")).collect::<Result<Vec<_>>>()?;
+        ctx.write(async move |tx, actor| models::set_fallbacks(&tx, &actor, &ids).await).await?;
+        all(ctx).await
+    }
+
+    /// Without a model, the role goes back to the default. Returns `roles`.
+    async fn set_role_model(&self, ctx: &Context<'_>, role: String, model_id: Option<ID>) -> Result<Vec<Role>> {
+        ctx.write(async move |tx, actor| {
+            models::set_for_role(&tx, &actor, &role, optional(model_id)?).await?;
+            roles(&tx, &actor).await
+        })
+        .await
     }
 }
 
@@ -40,19 +81,36 @@ struct ModelInput {
     name: String,
     /// Left out, the provider's own service.
     base_url: Option<String>,
-    /// Left out, the stored key is kept, as long as the provider and the URL are the same.
+    /// Left out, the key that is stored for the same provider and URL is used.
     #[graphql(secret)]
     api_key: Option<String>,
+    /// In tokens. Left out, 200,000 is assumed until the server says that it is less.
+    context_window: Option<i64>,
 }
 
 #[derive(SimpleObject)]
 struct ModelSettings {
+    id: ID,
     provider: Provider,
     name: String,
     base_url: String,
     has_key: bool,
-    /// Set by environment variables, so it cannot be changed here.
+    /// Without one, its calls are capped by tokens.
+    has_price: bool,
+    context_window: Option<i64>,
+    is_default: bool,
+    /// Its place among the fallbacks, if it is one. Lower goes first.
+    fallback_position: Option<i64>,
+    /// Set by environment variables, so it cannot be changed here, nor chosen for a role, an agent or as a fallback.
     locked: bool,
+}
+
+#[derive(SimpleObject)]
+struct Role {
+    name: String,
+    takes_tasks: bool,
+    /// Without one, it uses the default.
+    model_id: Option<ID>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -63,9 +121,41 @@ enum Provider {
     OpenAi,
 }
 
-impl From<models::ModelSettings> for ModelSettings {
-    fn from(settings: models::ModelSettings) -> Self {
-        let models::ModelSettings { provider, name, base_url, has_key, locked } = settings;
-        Self { provider: provider.into(), name, base_url, has_key, locked }
+impl From<ModelInput> for ModelChoice {
+    fn from(ModelInput { provider, name, base_url, api_key, context_window }: ModelInput) -> Self {
+        Self { provider: provider.into(), name, base_url, key: api_key.map(Into::into), context_window }
     }
+}
+
+impl From<models::ModelSettings> for ModelSettings {
+    fn from(model: models::ModelSettings) -> Self {
+        Self {
+            id: model.id.into(),
+            provider: model.provider.into(),
+            name: model.name,
+            base_url: model.base_url,
+            has_key: model.has_key,
+            has_price: model.has_price,
+            context_window: model.context_window,
+            is_default: model.is_default,
+            fallback_position: model.fallback_position,
+            locked: model.locked,
+        }
+    }
+}
+
+pub(crate) fn optional(id: Option<ID>) -> Result<Option<ModelId>> {
+    id.map(|id| known(&id, "model")).transpose()
+}
+
+async fn all(ctx: &Context<'_>) -> Result<Vec<ModelSettings>> {
+    Ok(ctx.backend().models.list(ctx.actor()?).await?.into_iter().map(Into::into).collect())
+}
+
+async fn roles(db: &Db, actor: &Actor) -> Result<Vec<Role>> {
+    let chosen = models::of_roles(db, actor).await?;
+    let model = |role| chosen.iter().find(|(its, _)| *its == role).map(|&(_, id)| id.into());
+    Ok(BuiltInRole::all()
+        .map(|role| Role { name: role.to_string(), takes_tasks: role.takes_tasks(), model_id: model(role) })
+        .collect())
 }

@@ -3,6 +3,7 @@ use muster_domain::Page;
 
 use crate::chats::{ChatAccount, ChatMessage};
 use crate::events::Event;
+use crate::money::ModelCall;
 use crate::tasks::Step;
 use crate::workspaces::Workspace;
 
@@ -18,6 +19,7 @@ pub(crate) struct PageInfo {
 #[graphql(concrete(name = "StepConnection", params(Step)))]
 #[graphql(concrete(name = "ChatMessageConnection", params(ChatMessage)))]
 #[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]
+#[graphql(concrete(name = "ModelCallConnection", params(ModelCall)))]
 pub(crate) struct Connection<T: OutputType> {
     nodes: Vec<T>,
     page_info: PageInfo,

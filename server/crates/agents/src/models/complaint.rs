@@ -29,6 +29,8 @@ pub(super) struct Complaint {
     /// Missing when the error came inside a successful response and gave none.
     pub status: Option<u16>,
     pub words: String,
+    /// It came after the answer had begun.
+    pub in_stream: bool,
     pub retry_after: Option<Duration>,
     codes: Vec<String>,
     should_retry: Option<bool>,

@@ -11,12 +11,33 @@ const MAX_QUOTE: usize = 400;
 /// Anything shorter is a placeholder for a local server, and blanking it out would mangle ordinary words.
 const MIN_SECRET_KEY: usize = 4;
 
+/// No model has a smaller one, so a smaller number means something else.
+const MIN_WINDOW: i64 = 1000;
+
 /// Why a model gave no turn. It displays as a message for a person, and never holds the key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 pub struct ModelError {
     pub kind: ErrorKind,
     pub message: String,
+    /// The server took the work on, or may have, and so may charge for it.
+    pub may_have_cost: bool,
+}
+
+impl ModelError {
+    /// The context window that the server's words name, in tokens.
+    pub fn named_window(&self) -> Option<i64> {
+        const BEFORE: [&str; 5] =
+            ["context length is", "context length of", "context size", "context window", "tokens >"];
+        let words = self.message.to_lowercase().replace(',', "");
+        let after = BEFORE.iter().find_map(|phrase| Some(words.split_once(phrase)?.1))?;
+        let number = after
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .take(3)
+            .find_map(|word| word.parse().ok());
+        number.filter(|&tokens| tokens >= MIN_WINDOW)
+    }
 }
 
 /// What it takes for the call to succeed.
@@ -49,10 +70,27 @@ pub(super) enum Fault {
 }
 
 impl Fault {
+    pub(super) fn in_stream(mut self) -> Self {
+        if let Self::Complaint(complaint) = &mut self {
+            complaint.in_stream = true;
+        }
+        self
+    }
+
     pub(super) fn explain(self, endpoint: &Endpoint) -> ModelError {
         use ErrorKind::NeedsPerson;
         const TRANSIENT: ErrorKind = ErrorKind::Transient { retry_after: None };
 
+        let may_have_cost = match &self {
+            Self::Silent(_) | Self::BrokeOff | Self::Unreadable(_) | Self::Discarded(_) | Self::TooLong => true,
+            Self::Complaint(complaint) => complaint.in_stream,
+            Self::BadUrl
+            | Self::NoKey
+            | Self::UnsendableKey
+            | Self::Local(_)
+            | Self::Unreachable(_)
+            | Self::NotAStream(_) => false,
+        };
         let (kind, happened, words, advice) = match self {
             Self::BadUrl => (NeedsPerson, "has no valid URL".into(), None, "Start it with http:// or https://."),
             Self::NoKey => (NeedsPerson, "needs an API key".into(), None, ADD_KEY),
@@ -78,7 +116,7 @@ impl Fault {
             }
         };
         let quote = words.and_then(|words| quote(&words, endpoint)).unwrap_or_default();
-        ModelError { kind, message: format!("{} {happened}{quote}. {advice}", server(endpoint)) }
+        ModelError { kind, message: format!("{} {happened}{quote}. {advice}", server(endpoint)), may_have_cost }
     }
 }
 

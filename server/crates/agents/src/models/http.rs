@@ -128,12 +128,12 @@ impl HttpModel {
         let mut reader = R::default();
         while let Some(event) = events.next().await {
             let data = event.map_err(|error| self.interrupted(error))?.data.unwrap_or_default();
-            if !data.trim().is_empty() && reader.read(&data)?.is_break() {
+            if !data.trim().is_empty() && reader.read(&data).map_err(Fault::in_stream)?.is_break() {
                 let _ = tokio::time::timeout(CLOSE_LIMIT, events.next()).await;
                 break;
             }
         }
-        reader.finish()
+        reader.finish().map_err(Fault::in_stream)
     }
 
     async fn client(&self) -> Result<&Client, Fault> {

@@ -1,5 +1,12 @@
-//! What each role is told. The prompts are the Markdown files beside this one.
+//! What each role is told. The prompts are the Markdown files beside this one, and a user's file of the same name in
+//! the data folder's `roles` takes the place of one.
 
+mod guides;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+pub(crate) use guides::Guides;
 use muster_domain::agents::Role;
 use muster_domain::chats::Platform;
 use muster_domain::pipeline::fenced;
@@ -7,25 +14,81 @@ use muster_domain::tasks::Task;
 use muster_domain::workspaces::Workspace;
 
 use crate::halt::Halt;
-use crate::site::Site;
 
-const GUIDE_BYTES: usize = 40_000;
-
-pub(crate) fn concierge(person: &str, platform: Platform) -> String {
-    format!("{}\nYou are talking with {person}, by way of: {platform}.", of(Role::Concierge))
+macro_rules! prompts {
+    ($($name:literal),*) => { [$(($name, include_str!(concat!($name, ".md")))),*] };
 }
 
-pub(crate) fn worker(role: Role, workspace: &Workspace, guide: Option<&str>) -> String {
-    let method = match (&workspace.repo_url, role.writes()) {
-        (None, _) => include_str!("without_repository.md"),
-        (Some(_), true) => include_str!("changing.md"),
-        (Some(_), false) => include_str!("answering.md"),
-    };
-    system(role, method, workspace, guide)
+/// Each built-in prompt with its name: one for each role, and one for each way of working.
+pub const PROMPTS: [(&str, &str); 13] = prompts!(
+    "concierge",
+    "lead",
+    "coder",
+    "reviewer",
+    "tester",
+    "architect",
+    "pm",
+    "security",
+    "devops",
+    "changing",
+    "answering",
+    "reviewing",
+    "without_repository"
+);
+
+/// Empty for a name that [`PROMPTS`] lacks.
+pub fn built_in_prompt(name: &str) -> &'static str {
+    PROMPTS.iter().find(|(known, _)| *known == name).map_or("", |(_, text)| text)
 }
 
-pub(crate) fn reviewer(workspace: &Workspace, guide: Option<&str>) -> String {
-    system(Role::Reviewer, include_str!("reviewing.md"), workspace, guide)
+pub(crate) struct Roles {
+    folder: PathBuf,
+}
+
+impl Roles {
+    pub(crate) fn new(folder: PathBuf) -> Self {
+        Self { folder }
+    }
+
+    pub(crate) async fn concierge(&self, person: &str, platform: Platform) -> Result<String, Halt> {
+        Ok(format!("{}\nYou are talking with {person}, by way of: {platform}.", self.prompt("concierge").await?))
+    }
+
+    pub(crate) async fn worker(&self, role: Role, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        let method = match (&workspace.repo_url, role.writes()) {
+            (None, _) => "without_repository",
+            (Some(_), true) => "changing",
+            (Some(_), false) => "answering",
+        };
+        self.system(role, method, workspace, guide).await
+    }
+
+    pub(crate) async fn reviewer(&self, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        self.system(Role::Reviewer, "reviewing", workspace, guide).await
+    }
+
+    async fn system(&self, role: Role, method: &str, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        let (role, method) = (self.prompt(&role.to_string()).await?, self.prompt(method).await?);
+        let mut text = format!("{role}\n{method}\n# The workspace: {}\n\n{}", workspace.name, workspace.description);
+        let commands = [
+            ("Its set-up, which Muster runs for you", &workspace.setup_command),
+            ("Its check", &workspace.check_command),
+        ];
+        for (what, command) in commands.into_iter().filter(|_| workspace.repo_url.is_some()) {
+            text.extend(command.as_ref().map(|command| format!("\n\n{what}:\n\n{}", fenced(command))));
+        }
+        Ok(text + guide)
+    }
+
+    /// Read at the start of each run, so a change needs no restart.
+    async fn prompt(&self, name: &str) -> Result<String, Halt> {
+        let path = self.folder.join(name).with_extension("md");
+        match tokio::fs::read_to_string(&path).await {
+            Ok(text) => Ok(text),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(built_in_prompt(name).into()),
+            Err(cause) => Err(Halt::Person(format!("The prompt {} cannot be read: {cause}.", path.display()))),
+        }
+    }
 }
 
 /// The first prompt of a run that does the task.
@@ -41,37 +104,4 @@ pub(crate) fn assignment(task: &Task) -> String {
         text += &format!("\n\nIt is meant to change only these paths: {}", task.files.join(", "));
     }
     text
-}
-
-/// The repository's own instructions. They are read from the target branch, which no task can have changed unreviewed.
-pub(crate) async fn guide(site: &Site, base: &str) -> Result<Option<String>, Halt> {
-    let base = base.parse()?;
-    let read = |name| site.repository.read_file(&base, name, GUIDE_BYTES);
-    let (agents, claude) = tokio::try_join!(read("AGENTS.md"), read("CLAUDE.md"))?;
-    Ok(agents.or(claude))
-}
-
-fn system(role: Role, method: &str, workspace: &Workspace, guide: Option<&str>) -> String {
-    let mut text = format!("{}\n{method}\n# The workspace: {}\n\n{}", of(role), workspace.name, workspace.description);
-    if let Some(check) = workspace.check_command.as_ref().filter(|_| workspace.repo_url.is_some()) {
-        text += &format!("\n\nIts check command:\n\n{}", fenced(check));
-    }
-    if let Some(guide) = guide {
-        text += &format!("\n\n# The repository's instructions for agents\n\n{guide}");
-    }
-    text
-}
-
-fn of(role: Role) -> &'static str {
-    match role {
-        Role::Concierge => include_str!("concierge.md"),
-        Role::Lead => include_str!("lead.md"),
-        Role::Coder => include_str!("coder.md"),
-        Role::Reviewer => include_str!("reviewer.md"),
-        Role::Tester => include_str!("tester.md"),
-        Role::Architect => include_str!("architect.md"),
-        Role::Pm => include_str!("pm.md"),
-        Role::Security => include_str!("security.md"),
-        Role::Devops => include_str!("devops.md"),
-    }
 }

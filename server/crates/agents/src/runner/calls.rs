@@ -1,32 +1,33 @@
 //! Carrying out a model's calls, so that each has its effect once and gets one result.
 
 use muster_domain::runs::{Next, Step, ToolCall};
-use muster_domain::{TaskId, Tx, pipeline};
+use muster_domain::{Tx, pipeline};
+use muster_workbench::Checkout;
 use muster_workbench::Error::TooLarge;
 
 use super::{Ending, Runner, Setting};
 use crate::halt::Halt;
 use crate::site::{self, Site};
-use crate::tools::{self, Action, Caller, Effect, OnCheckout, Report};
+use crate::tools::{self, Action, Caller, Effect, ExecuteCommand, OnCheckout, Report};
 
 const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
     it. Run it again if you still need it.";
 
 impl Runner<'_> {
     /// Gives each open call its result, in order.
-    pub(crate) async fn finish_calls(&mut self) -> Result<Option<Ending>, Halt> {
+    pub(super) async fn finish_calls(&mut self) -> Result<Option<Ending>, Halt> {
         loop {
-            let call = match self.transcript.next() {
-                Next::Call(call) => call.clone(),
+            match self.transcript.next() {
+                Next::Call(call) => {
+                    if self.carry_out(call.clone()).await? {
+                        return Ok(Some(Ending::Concluded));
+                    }
+                }
                 Next::ReportInterrupted(call) => {
-                    let step = Report::failure("A command was interrupted", INTERRUPTED).step(&call.id);
-                    self.transcript.append(self.lease, step).await?;
-                    continue;
+                    let call = call.clone();
+                    self.note(&call, Report::failure("A command was interrupted", INTERRUPTED));
                 }
                 Next::AskModel | Next::Rest(_) => return Ok(None),
-            };
-            if self.carry_out(call).await? {
-                return Ok(Some(Ending::Concluded));
             }
         }
     }
@@ -34,7 +35,8 @@ impl Runner<'_> {
     /// Returns whether the call has ended the run.
     async fn carry_out(&mut self, call: ToolCall) -> Result<bool, Halt> {
         let refused = |reason: &dyn ToString| Report::refusal(&call.name, reason.to_string());
-        let report = match (tools::parse(&self.transcript.run().tools, &call), self.setting) {
+        let site = if let Setting::Task { site, .. } = self.setting { site } else { None };
+        let report = match (tools::parse(&self.transcript.run().tools, &call), site) {
             (Err(reason), _) => refused(&reason),
             (Ok(Action::Query(query)), _) => match query(self.lease.store().clone(), self.caller()).await {
                 Err(error) if error.is_refusal() => refused(&error),
@@ -42,69 +44,99 @@ impl Runner<'_> {
             },
             (Ok(Action::Operation { run, ends_run }), _) => {
                 let (caller, id) = (self.caller(), call.id.clone());
-                let record = async move |tx| Ok(run(tx, caller).await?.step(&id));
+                let record = async move |tx| Ok(Step::Result(run(tx, caller).await?.result(&id)));
                 match self.transcript.append_with(self.lease, record).await {
                     Err(error) if error.is_refusal() => refused(&error),
                     recorded => return Ok(recorded.map(|()| ends_run)?),
                 }
             }
-            (Ok(Action::Checkout { effect, run }), Setting::Task { id, site: Some(site), .. }) => {
-                return self.work_in(site, id, call, effect, run).await.map(|()| false);
+            (Ok(Action::Checkout { effect, run }), Some(site)) => {
+                return self.use_files(site, &call, effect, run).await.map(|()| false);
             }
-            (Ok(Action::Checkout { .. }), _) => refused(&"There is no checkout here."),
+            (Ok(Action::Command(command)), Some(site)) => {
+                return self.execute(site, &call, command).await.map(|()| false);
+            }
+            (Ok(Action::Checkout { .. } | Action::Command(_)), None) => refused(&"There is no checkout here."),
         };
-        self.transcript.append(self.lease, report.step(&call.id)).await?;
+        self.note(&call, report);
         Ok(false)
     }
 
-    /// Changed files are stored with the result. A write that was cut off needs no report, since the checkout goes
-    /// back to the last result and the write is simply made again. A command could have done more, so it is announced.
-    async fn work_in(
+    /// A write that was cut off needs no report: the checkout goes back to the last result, and it is made again.
+    async fn use_files(
         &mut self,
-        site: &Site,
-        task: TaskId,
-        call: ToolCall,
+        site: &Site<'_>,
+        call: &ToolCall,
         effect: Effect,
         run: OnCheckout,
     ) -> Result<(), Halt> {
-        let checkout = site.checkout().await?;
-        if let Effect::Runs(command) = &effect {
-            self.crew.prove_sandbox().await?;
-            let (activity, call_id) = (format!("Running {command}"), call.id.clone());
-            let announce = async move |tx: Tx| {
-                pipeline::set_activity(&tx, task, Some(&activity)).await?;
-                Ok(Step::Intent { call_id })
-            };
-            self.transcript.append_with(self.lease, announce).await?;
+        if effect != Effect::Glances {
+            self.transcript.save(self.lease).await?;
         }
-        let mut report = run(checkout.clone()).await?;
-        let changes = match effect {
-            Effect::Reads => None,
-            Effect::Writes | Effect::Runs(_) => match site::snapshot(checkout).await {
-                Err(too_large @ TooLarge { .. }) => {
-                    report = report.and_failure(too_large);
-                    None
-                }
-                changes => changes?,
-            },
+        let checkout = site.checkout().await?;
+        let report = run(checkout.clone()).await?;
+        if effect == Effect::Writes {
+            return self.save_with_files(checkout, call, report).await;
+        }
+        self.note(call, report);
+        Ok(())
+    }
+
+    /// A command may do more than change files, so it is announced, and one that was cut off is never run again.
+    async fn execute(&mut self, site: &Site<'_>, call: &ToolCall, asked: ExecuteCommand) -> Result<(), Halt> {
+        if self.lease.is_draining() {
+            return Err(Halt::Draining);
+        }
+        self.transcript.save(self.lease).await?;
+        let key = format!("command:{}:{}", self.transcript.run().id, self.transcript.next_position());
+        let command = match site.permit(asked, key).await? {
+            Ok(command) => command,
+            Err(refusal) => {
+                self.note(call, Report::refusal(&call.name, refusal));
+                return Ok(());
+            }
         };
+        let warning = site.equip().await?;
+        let (task, activity, call_id) = (site.task, format!("Running {}", command.script), call.id.clone());
+        let announce = async move |tx: Tx| {
+            pipeline::set_activity(&tx, task, Some(&activity)).await?;
+            Ok(Step::Intent { call_id })
+        };
+        self.transcript.append_with(self.lease, announce).await?;
+        let checkout = site.checkout().await?;
+        let report = tools::run_command(checkout, &command).await?.after(warning);
+        self.save_with_files(checkout, call, report).await
+    }
+
+    /// The changed files are stored in the same write as the result.
+    async fn save_with_files(&mut self, checkout: &Checkout, call: &ToolCall, mut report: Report) -> Result<(), Halt> {
+        let changes = match site::snapshot(checkout).await {
+            Err(too_large @ TooLarge { .. }) => {
+                report = report.after(Some(too_large.to_string())).failed();
+                None
+            }
+            changes => changes?,
+        };
+        let Some(task) = self.transcript.run().task_id else { return Ok(()) };
+        let ran = matches!(self.transcript.steps().last(), Some(Step::Intent { .. }));
+        self.note(call, report);
         let record = async move |tx: Tx| {
             if let Some(changes) = changes {
                 pipeline::save_work(&tx, task, changes).await?;
             }
-            if matches!(effect, Effect::Runs(_)) {
-                pipeline::set_activity(&tx, task, None).await?;
-            }
-            Ok(report.step(&call.id))
+            if ran { pipeline::set_activity(&tx, task, None).await } else { Ok(()) }
         };
-        Ok(self.transcript.append_with(self.lease, record).await?)
+        Ok(self.transcript.save_with(self.lease, record).await?)
+    }
+
+    fn note(&mut self, call: &ToolCall, report: Report) {
+        let max_bytes = report.max_bytes;
+        self.transcript.note_result(report.result(&call.id), max_bytes);
     }
 
     fn caller(&self) -> Caller {
-        let (task, origin) = match self.setting {
-            Setting::Task { id, .. } => (Some(id), None),
-            Setting::Chat(conversation) => (None, Some(conversation.id)),
-        };
-        Caller { actor: self.transcript.actor().clone(), task, origin }
+        let run = self.transcript.run();
+        let origin = if let Setting::Chat(conversation) = self.setting { Some(conversation.id) } else { None };
+        Caller { actor: self.transcript.actor().clone(), run: run.id, task: run.task_id, origin }
     }
 }

@@ -1,41 +1,47 @@
-//! The run loop: ask the model, carry out its calls, and record each step before the next begins.
+//! The run loop: ask the model, carry out its calls, and record each step before anything comes of it.
 
+mod ask;
 mod calls;
+mod circles;
+mod model_notes;
 
-use muster_domain::chats::{self, Conversation};
+use std::collections::HashMap;
+
+use ask::Terms;
+pub(crate) use model_notes::ModelNotes;
+use muster_domain::chats::Conversation;
 use muster_domain::jobs::Lease;
-use muster_domain::runs::{Next, Step, Stop, Transcript, Turn};
-use muster_domain::{TaskId, Tx, tasks};
+use muster_domain::runs::{Next, REMINDER, Step, Stop, Transcript};
+use muster_domain::tasks::{self, Stage, Task};
+use muster_domain::{Tx, pipeline};
 
 use crate::Crew;
 use crate::halt::Halt;
-use crate::models::Request;
+use crate::models::ModelError;
 use crate::site::Site;
 
-/// The most that a model may write in one turn, thinking included. More is refused by some servers.
-const MAX_OUTPUT_TOKENS: u32 = 16_384;
-/// With less of a budget left than this, a turn would only be cut off.
-const MIN_OUTPUT_TOKENS: u32 = 256;
-/// Turns between one prompt and the next, after which an agent is taken to be going in circles.
-const MAX_TASK_TURNS: usize = 500;
-const MAX_CHAT_TURNS: usize = 25;
-/// Starts a prompt with which Muster reminds an agent of its job. It does not count as a new request.
-const REMINDER: &str = "Reminder from Muster: ";
 const MAX_REMINDERS: usize = 3;
 
 pub(crate) struct Runner<'a> {
-    pub(crate) crew: &'a Crew,
-    pub(crate) lease: &'a Lease,
-    pub(crate) setting: Setting<'a>,
+    crew: &'a Crew,
+    lease: &'a Lease,
+    setting: Setting<'a>,
     pub(crate) transcript: Transcript,
+    /// Read again whenever the job is woken.
+    terms: Option<Terms>,
+    /// Those of the route that have failed since the last turn, by their place in it.
+    failures: Vec<(usize, ModelError)>,
+    /// Guessed for models that said "too long" without saying how long, by their place in the route.
+    guessed_windows: HashMap<usize, i64>,
+    /// The task shows as blocked by an outage until the model answers again.
+    blocked: bool,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Setting<'a> {
     Task {
-        id: TaskId,
-        budget_tokens: Option<i64>,
-        site: Option<&'a Site>,
+        task: &'a Task,
+        site: Option<&'a Site<'a>>,
     },
     /// The model's closing words go to the person, in the write that records them.
     Chat(&'a Conversation),
@@ -48,31 +54,27 @@ pub(crate) enum Ending {
     Concluded,
 }
 
-impl Runner<'_> {
+impl<'a> Runner<'a> {
+    pub(crate) fn new(crew: &'a Crew, lease: &'a Lease, setting: Setting<'a>, transcript: Transcript) -> Self {
+        let blocked = matches!(setting, Setting::Task { task, .. } if task.status == tasks::Status::Blocked);
+        Self {
+            crew,
+            lease,
+            setting,
+            transcript,
+            terms: None,
+            failures: Vec::new(),
+            guessed_windows: HashMap::new(),
+            blocked,
+        }
+    }
+
     /// Goes on from the last recorded step, until there is nothing more to do without a new prompt.
     pub(crate) async fn run(&mut self) -> Result<Ending, Halt> {
-        loop {
-            if let Some(ending) = self.finish_calls().await? {
-                return Ok(ending);
-            }
-            let Next::Rest(turn) = self.transcript.next() else {
-                self.ask_model().await?;
-                continue;
-            };
-            match (turn.stop, self.setting) {
-                (Stop::CutOff, Setting::Task { .. }) => {
-                    let reminder =
-                        "your turn hit the output limit, and none of its tool calls ran. Go on in smaller steps.";
-                    self.remind(reminder, "keeps running into the model's output limit").await?;
-                }
-                (Stop::Refused, Setting::Task { .. }) => {
-                    return Err(Halt::Person(
-                        format!("The model declined to do this. {}", turn.text).trim_end().into(),
-                    ));
-                }
-                _ => return Ok(Ending::Said(turn.text.trim().to_owned())),
-            }
-        }
+        let ending = self.take_steps().await;
+        // Also after a halt: a turn that was paid for must not be lost.
+        self.transcript.save(self.lease).await?;
+        ending
     }
 
     /// Adds a prompt, in the write that takes it from where it waited. No call may be open.
@@ -84,80 +86,51 @@ impl Runner<'_> {
         Ok(self.transcript.append_with(self.lease, prompt).await?)
     }
 
-    /// After a few reminders, the run halts with the `fault`, which goes on from the agent's name.
-    pub(crate) async fn remind(&mut self, reminder: &str, fault: &str) -> Result<(), Halt> {
-        if self.since_request().filter(|step| matches!(step, Step::Prompt { .. })).count() >= MAX_REMINDERS {
-            return Err(Halt::Person(format!("{} {fault}.", self.transcript.actor().name())));
+    /// After a few reminders, the run is stuck with the `fault`, which goes on from the agent's name.
+    pub(crate) fn remind(&mut self, reminder: &str, fault: &str) -> Result<(), Halt> {
+        if self.transcript.streak().reminders >= MAX_REMINDERS {
+            return Err(self.stuck(fault));
         }
-        Ok(self.transcript.append(self.lease, Step::Prompt { text: format!("{REMINDER}{reminder}") }).await?)
-    }
-
-    async fn ask_model(&mut self) -> Result<(), Halt> {
-        self.check_turns()?;
-        let endpoint = self.crew.models.current().await.map_err(|error| match Halt::from(error) {
-            Halt::Person(reason) => Halt::Model(reason),
-            other => other,
-        })?;
-        let (run, steps) = (self.transcript.run(), self.transcript.steps());
-        let request = Request { system: &run.system, tools: &run.tools, steps, max_tokens: self.output_limit().await? };
-        // The checkout is laid out while the model thinks. If that fails, the first tool to need it says so.
-        let prepare = async {
-            if let Setting::Task { site: Some(site), .. } = self.setting {
-                drop(site.checkout().await);
-            }
-        };
-        let (turn, ()) = tokio::join!(self.crew.model.answer(&endpoint, request), prepare);
-        let turn = turn?;
-        let reply = match self.setting {
-            Setting::Chat(conversation) => reply_in(&turn).map(|text| (conversation.clone(), text)),
-            Setting::Task { .. } => None,
-        };
-        let record = async move |tx: Tx| {
-            if let Some((conversation, text)) = reply {
-                chats::say(&tx, &conversation, text.into()).await?;
-            }
-            Ok(Step::Turn(turn))
-        };
-        self.transcript.append_with(self.lease, record).await?;
-        self.lease.advanced();
+        self.transcript.note(Step::Prompt { text: format!("{REMINDER}{reminder}") });
         Ok(())
     }
 
-    fn check_turns(&self) -> Result<(), Halt> {
-        let limit = if matches!(self.setting, Setting::Chat(_)) { MAX_CHAT_TURNS } else { MAX_TASK_TURNS };
-        if self.since_request().filter(|step| matches!(step, Step::Turn(_))).count() < limit {
-            return Ok(());
+    async fn take_steps(&mut self) -> Result<Ending, Halt> {
+        loop {
+            if let Some(ending) = self.finish_calls().await? {
+                return Ok(ending);
+            }
+            let Next::Rest(turn) = self.transcript.next() else {
+                self.ask_model().await?;
+                continue;
+            };
+            let (stop, text) = (turn.stop, turn.text.trim().to_owned());
+            match stop {
+                _ if matches!(self.setting, Setting::Chat(_)) => return Ok(Ending::Said(text)),
+                _ if self.take_feedback().await? => {}
+                Stop::CutOff => self.remind(
+                    "your turn hit the output limit, and none of its tool calls ran. Go on in smaller steps.",
+                    "keeps running into the model's output limit",
+                )?,
+                Stop::Refused => {
+                    return Err(Halt::Stuck(format!("The model declined to do this. {text}").trim_end().into()));
+                }
+                _ => return Ok(Ending::Said(text)),
+            }
         }
-        Err(Halt::Person(format!("{} took {limit} turns without finishing.", self.transcript.actor().name())))
     }
 
-    /// Lowered so that the call fits in what is left of the task's budget.
-    async fn output_limit(&self) -> Result<u32, Halt> {
-        let Setting::Task { id, budget_tokens: Some(budget), .. } = self.setting else { return Ok(MAX_OUTPUT_TOKENS) };
-        let spent = tasks::get(self.lease.db(), id).await?.tokens;
-        let room = (budget - spent - self.transcript.estimated_tokens()).min(MAX_OUTPUT_TOKENS.into());
-        u32::try_from(room).ok().filter(|&room| room >= MIN_OUTPUT_TOKENS).ok_or_else(|| {
-            Halt::Person(format!(
-                "It has used {spent} of its budget of {budget} tokens, and the next call would not fit."
-            ))
-        })
+    /// Tells a task's agent what has come in for it. Returns whether anything had.
+    async fn take_feedback(&mut self) -> Result<bool, Halt> {
+        let Setting::Task { task: &Task { id, stage: Stage::Code, .. }, .. } = self.setting else { return Ok(false) };
+        let waits = tasks::get(self.lease.db(), id).await?.feedback.is_some();
+        if waits {
+            self.prompt(async move |tx| pipeline::take_feedback(&tx, id).await).await?;
+        }
+        Ok(waits)
     }
 
-    /// The steps since the agent was last asked for something, newest first.
-    fn since_request(&self) -> impl Iterator<Item = &Step> {
-        let is_request = |step: &Step| matches!(step, Step::Prompt { text } if !text.starts_with(REMINDER));
-        self.transcript.steps().iter().rev().take_while(move |step| !is_request(step))
+    fn stuck(&self, fault: &str) -> Halt {
+        Halt::Stuck(format!("{} {fault}.", self.transcript.actor().name()))
     }
-}
-
-/// What the person hears of a turn. Remarks between tool calls are left out.
-fn reply_in(turn: &Turn) -> Option<String> {
-    let text = turn.text.trim();
-    Some(match turn.stop {
-        Stop::ToolUse | Stop::Paused => return None,
-        Stop::Refused => format!("The model declined to answer that. {text}"),
-        Stop::CutOff => format!("{text}\n\n(The answer was cut off at the model's output limit.)"),
-        Stop::Finished if text.is_empty() => "The model gave no answer. /status shows what is under way.".into(),
-        Stop::Finished => text.into(),
-    })
 }

@@ -20,17 +20,10 @@ const MESSAGE_BODY_CHARS: usize = 4000;
 pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
     let Shift { lease, task, .. } = shift;
     let (id, agent) = (task.id, agents::of_task(lease.db(), task).await?);
-    let mut runner = match runs::resume(lease.db(), Subject::Work(id)).await? {
-        None => shift.runner(start(shift, agent.clone()).await?),
-        Some(transcript) => {
-            let mut runner = shift.runner(transcript);
-            if task.feedback.is_some() {
-                runner.finish_calls().await?;
-                runner.prompt(async move |tx| pipeline::take_feedback(&tx, id).await).await?;
-            }
-            runner
-        }
-    };
+    let mut runner = shift.runner(match runs::resume(lease.db(), Subject::Work(id)).await? {
+        Some(transcript) => transcript,
+        None => start(shift, agent.clone()).await?,
+    });
     let Ending::Said(summary) = runner.run().await? else { return Ok(()) };
     if let Some(site) = shift.site.filter(|_| agent.role.writes())
         && submit(shift, site, &agent, &summary).await?
@@ -41,20 +34,20 @@ pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn start(Shift { lease, task, workspace, site, .. }: Shift<'_>, agent: Agent) -> Result<Transcript, Halt> {
+async fn start(Shift { crew, lease, task, workspace, site, .. }: Shift<'_>, agent: Agent) -> Result<Transcript, Halt> {
     let target = match site {
         Some(site) if task.base_commit.is_none() => Some(site.repository.fetch().await?),
         _ => None,
     };
     let guide = match (site, &target) {
-        (Some(site), Some(target)) => roles::guide(site, target.commit.as_str()).await?,
-        (Some(site), None) => roles::guide(site, site::base_of(task)?).await?,
-        (None, _) => None,
+        (Some(site), Some(target)) => crew.guides.of(&site.repository, workspace.id, target.commit.as_str()).await?,
+        (Some(site), None) => crew.guides.of(&site.repository, workspace.id, site::base_of(task)?).await?,
+        (None, _) => "".into(),
     };
     let mut run = NewRun {
         subject: Subject::Work(task.id),
         person: task.owner_id,
-        system: roles::worker(agent.role, workspace, guide.as_deref()),
+        system: crew.roles.worker(agent.role, workspace, &guide).await?,
         tools: if site.is_some() { tools::for_worker(agent.role) } else { Vec::new() },
         prompt: roles::brief(task),
         agent,
@@ -73,12 +66,18 @@ async fn start(Shift { lease, task, workspace, site, .. }: Shift<'_>, agent: Age
 }
 
 /// Returns whether there was anything to submit.
-async fn submit(Shift { lease, task, .. }: Shift<'_>, site: &Site, agent: &Agent, summary: &str) -> Result<bool, Halt> {
+async fn submit(
+    Shift { lease, task, .. }: Shift<'_>,
+    site: &Site<'_>,
+    agent: &Agent,
+    summary: &str,
+) -> Result<bool, Halt> {
     let (id, checkout) = (task.id, site.checkout().await?);
     // Finds nothing, unless the files were too large to save and the agent has left them so.
     if let Some(changes) = site::snapshot(checkout).await? {
         lease.write(async move |tx| pipeline::save_work(&tx, id, changes).await).await?;
     }
+    site.follow_manifests().await?;
     let author = Author { name: format!("{} (Muster)", agent.name), email: format!("{}@muster.invalid", agent.role) };
     let Some(commit) = checkout.submit(&message(task, summary), &author).await? else { return Ok(false) };
     let base = checkout.base().await;

@@ -85,7 +85,7 @@ async fn prepare(shift: Shift<'_>, receipt: &Receipt, target: &Target) -> Result
 
     let check = match shift.workspace.check_command.clone() {
         Some(command) if !receipts::has_passed(lease.db(), receipt.id, &command, &commit).await? => {
-            Some((checks::run_for_task(shift, &work, &command).await?, command))
+            Some((checks::run_for_task(shift, receipt, &work, &command).await?, command))
         }
         _ => None,
     };

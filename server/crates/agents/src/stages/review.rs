@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use muster_domain::agents::{self, Role};
+use muster_domain::agents;
 use muster_domain::pipeline::{fenced, short};
 use muster_domain::receipts::{self, Diff, Receipt};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
@@ -19,30 +19,19 @@ const PROMPT_FILES: usize = 500;
 pub(super) async fn review(shift: Shift<'_>) -> Result<(), Halt> {
     let receipt = receipts::current(shift.lease.db(), shift.task.id).await?;
     let subject = Subject::Review(shift.task.id, receipt.id);
-    match until_verdict(shift, &receipt, subject).await {
-        // This run would only halt again, so a retry gets a new one.
-        Err(Halt::Person(reason) | Halt::ContextFull(reason)) => {
-            shift.lease.write(async move |tx| runs::close(&tx, subject).await).await?;
-            Err(Halt::Person(reason))
-        }
-        other => other,
-    }
-}
-
-async fn until_verdict(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<(), Halt> {
     let mut runner = shift.runner(match runs::resume(shift.lease.db(), subject).await? {
         Some(transcript) => transcript,
-        None => start(shift, receipt, subject).await?,
+        None => start(shift, &receipt, subject).await?,
     });
     while let Ending::Said(_) = runner.run().await? {
-        runner.remind("your review counts only once you call respond_review.", "gave no verdict").await?;
+        runner.remind("your review counts only once you call respond_review.", "gave no verdict")?;
     }
     Ok(())
 }
 
 async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<Transcript, Halt> {
-    let Shift { lease, task, workspace, .. } = shift;
-    let guide = roles::guide(shift.site()?, &receipt.base_commit).await?;
+    let Shift { crew, lease, task, workspace, .. } = shift;
+    let guide = crew.guides.of(&shift.site()?.repository, workspace.id, &receipt.base_commit).await?;
     let checked = match receipt.checks_passed {
         Some(true) => "The workspace's check passed on it.",
         _ => "The workspace has no check, so nothing has run it.",
@@ -56,9 +45,9 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
     );
     let run = NewRun {
         subject,
-        agent: agents::holding(lease.db(), Role::Reviewer).await?,
+        agent: agents::reviewer_of(lease.db(), task).await?,
         person: task.owner_id,
-        system: roles::reviewer(workspace, guide.as_deref()),
+        system: crew.roles.reviewer(workspace, &guide).await?,
         tools: tools::for_review(),
         prompt,
     };

@@ -23,7 +23,7 @@ impl Tool for ReadFile {
     const NAME: &str = "read_file";
 
     fn action(self) -> Action {
-        Action::checkout(Effect::Reads, async move |checkout| {
+        Action::checkout(Effect::Glances, async move |checkout| {
             let read = checkout.files().read(&self.path, self.first_line, self.max_lines).await;
             Ok(report("read", &self.path, read, |excerpt| {
                 Report::success(format!("Read {}", self.path), shown(excerpt))
@@ -44,7 +44,7 @@ impl Tool for ListDirectory {
     const NAME: &str = "list_directory";
 
     fn action(self) -> Action {
-        Action::checkout(Effect::Reads, async move |checkout| {
+        Action::checkout(Effect::Glances, async move |checkout| {
             let path = self.path.as_deref().filter(|path| !path.is_empty()).unwrap_or(".");
             let listing = checkout.files().list(path).await;
             Ok(report("list", path, listing, |listing| Report::success(format!("Listed {path}"), listed(listing))))

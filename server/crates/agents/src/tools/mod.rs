@@ -2,6 +2,7 @@
 
 mod checkout;
 mod command;
+mod output;
 mod overview;
 mod report;
 mod review;
@@ -10,12 +11,12 @@ mod tasks;
 
 use std::sync::Arc;
 
-pub(crate) use command::output_with_ending;
+pub(crate) use command::{ExecuteCommand, output_with_ending, run_command};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use muster_domain::agents::Role;
 use muster_domain::runs::{ToolCall, ToolSpec};
-use muster_domain::{Actor, ConversationId, Store, TaskId, Tx};
+use muster_domain::{Actor, ConversationId, RunId, Store, TaskId, Tx};
 use muster_workbench::Checkout;
 pub(crate) use report::Report;
 use schemars::JsonSchema;
@@ -28,6 +29,7 @@ const READING: &[Definition] = &[
     of::<checkout::ListDirectory>(),
     of::<checkout::SearchFiles>(),
     of::<checkout::GitDiff>(),
+    of::<output::ReadOutput>(),
 ];
 const WRITING: &[Definition] =
     &[of::<checkout::WriteFile>(), of::<checkout::EditFile>(), of::<command::ExecuteCommand>()];
@@ -69,6 +71,7 @@ pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, Str
 /// Who calls a tool. It comes from the run, never from the arguments.
 pub(crate) struct Caller {
     pub(crate) actor: Actor,
+    pub(crate) run: RunId,
     pub(crate) task: Option<TaskId>,
     pub(crate) origin: Option<ConversationId>,
 }
@@ -85,13 +88,15 @@ pub(crate) enum Action {
         effect: Effect,
         run: OnCheckout,
     },
+    Command(ExecuteCommand),
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Effect {
+    /// Reads, and takes no time to speak of.
+    Glances,
     Reads,
     Writes,
-    /// This command.
-    Runs(String),
 }
 
 type OnRecords<Handle> = Box<dyn FnOnce(Handle, Caller) -> BoxFuture<'static, muster_domain::Result<Report>> + Send>;

@@ -1,26 +1,28 @@
 use std::fmt::Display;
 
 use muster_domain::abridge;
-use muster_domain::runs::{Step, ToolResult};
+use muster_domain::runs::ToolResult;
 
 const LABEL_CHARS: usize = 160;
-/// No result is longer, whatever the tool: it is sent again with every later turn.
-const OUTPUT_CHARS: usize = 60_000;
+/// A little more than one read of a file gives.
+const SHOWN_BYTES: usize = 52_000;
 
 /// How a call ended: a line for people, and the output for the model.
 pub(crate) struct Report {
     label: String,
     output: String,
     failed: bool,
+    /// How much of the output the model is shown, since that is sent again with every later turn.
+    pub(crate) max_bytes: usize,
 }
 
 impl Report {
     pub(super) fn success(label: impl Into<String>, output: impl Into<String>) -> Self {
-        Self { label: label.into(), output: output.into(), failed: false }
+        Self { label: label.into(), output: output.into(), failed: false, max_bytes: SHOWN_BYTES }
     }
 
     pub(crate) fn failure(label: impl Into<String>, output: impl Display) -> Self {
-        Self { label: label.into(), output: output.to_string(), failed: true }
+        Self::success(label, output.to_string()).failed()
     }
 
     /// For a call that was wrong in itself, and did nothing.
@@ -28,16 +30,18 @@ impl Report {
         Self::failure(format!("A call to {tool} was refused"), reason)
     }
 
-    pub(crate) fn and_failure(self, problem: impl Display) -> Self {
-        Self { output: format!("{problem}\n\n{}", self.output), failed: true, ..self }
+    pub(crate) fn failed(self) -> Self {
+        Self { failed: true, ..self }
     }
 
-    pub(crate) fn step(self, call_id: &str) -> Step {
+    /// Puts a warning, if there is one, before the output.
+    pub(crate) fn after(self, warning: Option<String>) -> Self {
+        let Some(warning) = warning else { return self };
+        Self { output: format!("{warning}\n\n{}", self.output), ..self }
+    }
+
+    pub(crate) fn result(self, call_id: &str) -> ToolResult {
         let label = abridge(&self.label.split_whitespace().collect::<Vec<_>>().join(" "), LABEL_CHARS);
-        let mut output = self.output;
-        if let Some((end, _)) = output.char_indices().nth(OUTPUT_CHARS) {
-            output.replace_range(end.., "\n[The rest was cut. Ask for less at a time.]");
-        }
-        Step::Result(ToolResult { call_id: call_id.into(), label, output, failed: self.failed })
+        ToolResult { call_id: call_id.into(), position: 0, label, output: self.output, failed: self.failed }
     }
 }

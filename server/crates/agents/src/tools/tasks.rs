@@ -6,7 +6,7 @@ use std::str::FromStr;
 use muster_domain::agents::Role;
 use muster_domain::pipeline::short;
 use muster_domain::tasks::{self, NewTask, Task, TaskFilter};
-use muster_domain::{Error, PageRequest, Result, abridge, receipts, workspaces};
+use muster_domain::{Error, PageRequest, Result, abridge, money, receipts, workspaces};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -88,6 +88,8 @@ impl Tool for TaskGet {
                 let (commit, summary) = (short(&receipt.commit), abridge(&receipt.summary, QUOTED_CHARS));
                 let _ = write!(output, "\nCommit {commit}: check {check}, {merged}.\nIts agent says: {summary}");
             }
+            let spend = money::of_tasks(store.db(), &[id]).await?.remove(&id).unwrap_or_default();
+            let _ = write!(output, "\nSpent: {spend}.");
             if let Some(answer) = &task.answer {
                 let _ = write!(output, "\nIts agent's answer: {}", abridge(answer, QUOTED_CHARS));
             }

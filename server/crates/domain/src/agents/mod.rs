@@ -1,17 +1,21 @@
 //! Agents: named holders of a role.
 
+mod manage;
 mod record;
 mod role;
 
 use std::collections::HashSet;
 
+pub(crate) use manage::forget_model;
+pub use manage::{create, set_model};
 pub use record::Model as Agent;
 use record::{Column, Entity};
 pub use role::Role;
-use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QueryOrder};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::chats::Converse;
-use crate::tasks::Task;
+use crate::pipeline::AdvanceTask;
+use crate::tasks::{Stage, Status, Task};
 use crate::{Actor, AgentId, Db, Error, Result, Right, jobs, tasks};
 
 pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Agent>> {
@@ -32,18 +36,37 @@ pub async fn of_task(db: &Db, task: &Task) -> Result<Agent> {
     get(db, task.agent_id.ok_or_else(|| Error::missing("a started task's agent"))?).await
 }
 
+/// The first agent of the role.
 pub async fn holding(db: &Db, role: Role) -> Result<Agent> {
-    let first = Entity::find().filter(Column::Role.eq(role)).order_by_asc(Column::Id).one(db).await?;
-    first.ok_or_else(|| Error::missing("a built-in agent"))
+    holding_except(db, role, &[]).await?.ok_or_else(|| Error::missing("a built-in agent"))
+}
+
+/// Whoever reviews the task's work now: the first reviewer that has not failed at that.
+pub async fn reviewer_of(db: &Db, task: &Task) -> Result<Agent> {
+    match holding_except(db, Role::Reviewer, &task.failed_agents).await? {
+        Some(reviewer) => Ok(reviewer),
+        None => holding(db, Role::Reviewer).await,
+    }
+}
+
+pub(crate) async fn holding_except(db: &Db, role: Role, others: &[AgentId]) -> Result<Option<Agent>> {
+    let holders = Entity::find().filter(Column::Role.eq(role)).filter(Column::Id.is_not_in(others.iter().copied()));
+    Ok(holders.order_by_asc(Column::Id).one(db).await?)
 }
 
 /// The agents that have a live run. It is worked out from tasks and jobs, so it cannot go stale.
 pub async fn working(db: &Db) -> Result<HashSet<AgentId>> {
-    let mut working: HashSet<_> = tasks::agents_at_work(db).await?.into_iter().collect();
-    if tasks::any_with_reviewer(db).await? {
-        working.insert(holding(db, Role::Reviewer).await?.id);
+    let mut working = HashSet::new();
+    for task in
+        tasks::by_ids(db, &jobs::running::<AdvanceTask>(db).await?.iter().map(|job| job.0).collect::<Vec<_>>()).await?
+    {
+        match (task.status, task.stage) {
+            (Status::InProgress, _) => working.extend(task.agent_id),
+            (Status::Review, Stage::Review) => working.extend([reviewer_of(db, &task).await?.id]),
+            _ => {}
+        }
     }
-    if jobs::any_live::<Converse>(db).await? {
+    if !jobs::running::<Converse>(db).await?.is_empty() {
         working.insert(holding(db, Role::Concierge).await?.id);
     }
     Ok(working)
@@ -51,11 +74,8 @@ pub async fn working(db: &Db) -> Result<HashSet<AgentId>> {
 
 /// The agent for a role as a person or a model spelled it.
 pub(crate) async fn for_task(db: &Db, role: &str) -> Result<Agent> {
-    match role.trim().parse::<Role>() {
-        Ok(role) if role.takes_tasks() => holding(db, role).await,
-        _ => {
-            let roles: Vec<_> = Role::iter().filter(|role| role.takes_tasks()).map(|role| role.to_string()).collect();
-            Err(Error::invalid("role", format!("No such role takes tasks. Choose from {}.", roles.join(", "))))
-        }
+    match Role::named(role)? {
+        role if role.takes_tasks() => holding(db, role).await,
+        _ => Err(Error::invalid("role", "The concierge takes no tasks.")),
     }
 }

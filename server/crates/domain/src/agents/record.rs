@@ -1,7 +1,7 @@
 use sea_orm::entity::prelude::*;
 
 use super::Role;
-use crate::AgentId;
+use crate::{AgentId, ModelId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "agents")]
@@ -10,5 +10,7 @@ pub struct Model {
     pub id: AgentId,
     pub name: String,
     pub role: Role,
+    /// Without one, it uses its role's.
+    pub model_id: Option<ModelId>,
 }
 crate::store::entity!();

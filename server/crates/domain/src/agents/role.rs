@@ -16,6 +16,18 @@ pub enum Role {
 }
 
 impl Role {
+    pub fn all() -> impl Iterator<Item = Self> {
+        <Self as sea_orm::Iterable>::iter()
+    }
+
+    /// As a person or a model spelled it.
+    pub(crate) fn named(name: &str) -> crate::Result<Self> {
+        name.trim().parse().map_err(|_| {
+            let roles: Vec<_> = Self::all().filter(|role| role.takes_tasks()).map(|role| role.to_string()).collect();
+            crate::Error::invalid("role", format!("There is no such role. Choose from {}.", roles.join(", ")))
+        })
+    }
+
     pub fn takes_tasks(self) -> bool {
         self != Self::Concierge
     }

@@ -1,12 +1,14 @@
-//! An approval is a single-use question to a person about one exact commit.
+//! An approval is a single-use question to a person about one exact thing: a commit to merge, or a command to run.
 
 mod card;
+mod permits;
 mod record;
 
 pub(crate) use card::card;
 use chrono::Utc;
+pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided};
 use record::{ActiveModel, Column, Entity};
-pub use record::{ApprovalStatus, Model as Approval};
+pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryTrait, Select};
@@ -15,18 +17,23 @@ use crate::events::{self, About, SERVER};
 use crate::input::Field;
 use crate::receipts::Receipt;
 use crate::tasks::{self, Task};
-use crate::{Actor, ApprovalId, Db, Error, Page, PageRequest, ReceiptId, Result, Right, TaskId, Tx, chats, pipeline};
+use crate::workspaces::hosts;
+use crate::{
+    Actor, ApprovalId, Db, Error, Json, Page, PageRequest, ReceiptId, Result, Right, TaskId, Tx, chats, pipeline,
+};
 
 pub(crate) const COMMENT: Field = Field { name: "comment", label: "comment", max_chars: 50_000 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Decision {
     pub approve: bool,
     /// With a rejection, it goes to the agent.
     pub comment: Option<String>,
+    /// Also lets the workspace's commands reach the hosts that this one names, from now on.
+    pub always: bool,
 }
 
-/// Approving merges. The first decision stands, and any later one is told who made it.
+/// The first decision stands, and any later one is told who made it.
 pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Approval> {
     actor.require(Right::Approve)?;
     let comment = COMMENT.optional(decision.comment.as_deref())?;
@@ -34,8 +41,11 @@ pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) 
     if asked.status != ApprovalStatus::Pending {
         return Err(Error::Conflict(match asked.decided_by {
             Some(decider) => format!("Approval #{id} was already {} by {decider}.", asked.status),
-            None => format!("Approval #{id} has expired, because its task was cancelled."),
+            None => format!("Approval #{id} has expired: its task was cancelled or went back to its agent."),
         }));
+    }
+    if decision.always && (!decision.approve || asked.hosts.is_empty()) {
+        return Err(Error::invalid("always", "Only a command that names its hosts can be approved for always."));
     }
     let decided = ActiveModel {
         id: Set(id),
@@ -47,7 +57,11 @@ pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) 
     };
     let approval = decided.update(tx.db()).await?;
     let task = tasks::get(tx, approval.task_id).await?;
-    let summary = format!("{} {}", approval.status, task.label());
+    for host in approval.hosts.iter().filter(|_| decision.always) {
+        hosts::grant(tx, actor, task.workspace_id, host.clone(), false).await?;
+    }
+    let what = if approval.kind == ApprovalKind::Merge { "" } else { "a command for " };
+    let summary = format!("{} {what}{}", approval.status, task.label());
     events::record(tx, About::Task(&task), "approval.decided", actor.name(), summary).await?;
     pipeline::follow_decision(tx, &task, &approval, actor).await?;
     Ok(approval)
@@ -88,22 +102,18 @@ pub async fn for_receipts(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Approva
     Ok(Entity::find().filter(Column::ReceiptId.is_in(receipts.iter().copied())).all(db).await?)
 }
 
-/// Asks in the dashboard, and in the chat that the task came from.
-pub(crate) async fn request(tx: &Tx, task: &Task, receipt: &Receipt) -> Result<Approval> {
+pub(crate) async fn ask_to_merge(tx: &Tx, task: &Task, receipt: &Receipt) -> Result<Approval> {
     let asked = ActiveModel {
-        id: Set(ApprovalId(tx.next_number().await?)),
-        task_id: Set(task.id),
-        receipt_id: Set(receipt.id),
-        status: Set(ApprovalStatus::Pending),
-        summary: Set(card::summary(task, receipt)),
-        created_at: Set(Utc::now()),
+        receipt_id: Set(Some(receipt.id)),
+        kind: Set(ApprovalKind::Merge),
+        key: Set(format!("merge:{}", receipt.id)),
+        network: Set(false),
+        unconfined: Set(false),
+        hosts: Set(Json(Vec::new())),
+        summary: Set(card::merge_summary(task, receipt)),
         ..Default::default()
     };
-    let approval = asked.insert(tx.db()).await?;
-    events::record(tx, About::Task(task), "approval.requested", SERVER, format!("asks to merge {}", task.label()))
-        .await?;
-    chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
-    Ok(approval)
+    open(tx, task, asked, format!("asks to merge {}", task.label())).await
 }
 
 pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
@@ -111,6 +121,22 @@ pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
     let pending = Column::TaskId.eq(task).and(Column::Status.eq(ApprovalStatus::Pending));
     Entity::update_many().set(expired).filter(pending).exec(tx.db()).await?;
     Ok(())
+}
+
+/// Asks in the dashboard, and in the chat that the task came from.
+async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result<Approval> {
+    let asked = ActiveModel {
+        id: Set(ApprovalId(tx.next_number().await?)),
+        task_id: Set(task.id),
+        status: Set(ApprovalStatus::Pending),
+        carried_out: Set(false),
+        created_at: Set(Utc::now()),
+        ..asked
+    };
+    let approval = asked.insert(tx.db()).await?;
+    events::record(tx, About::Task(task), "approval.requested", SERVER, event).await?;
+    chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
+    Ok(approval)
 }
 
 fn with(status: Option<ApprovalStatus>) -> Select<Entity> {

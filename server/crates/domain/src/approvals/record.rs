@@ -8,8 +8,20 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: ApprovalId,
     pub task_id: TaskId,
-    /// Names the one commit that it is about.
-    pub receipt_id: ReceiptId,
+    /// For a merge. It names the one commit that is to land.
+    pub receipt_id: Option<ReceiptId>,
+    pub kind: ApprovalKind,
+    /// What exactly is asked for, within its task.
+    pub key: String,
+    /// For every kind but a merge.
+    pub command: Option<String>,
+    pub network: bool,
+    pub unconfined: bool,
+    /// Those that the command asks to reach, which the person may also allow for good.
+    pub hosts: crate::Json<Vec<String>>,
+    /// What a set-up or a check runs on.
+    pub commit: Option<String>,
+    pub carried_out: bool,
     pub status: ApprovalStatus,
     /// What is asked, as plain text.
     pub summary: String,
@@ -28,6 +40,18 @@ pub enum ApprovalStatus {
     Pending,
     Approved,
     Rejected,
-    /// Its task was cancelled first.
+    /// Its task was cancelled, or sent back to its agent, first.
     Expired,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+pub enum ApprovalKind {
+    Merge,
+    /// One that an agent wants to run.
+    Command,
+    /// The workspace's set-up command, on manifests that a task has changed or outside the sandbox.
+    Setup,
+    /// The workspace's check command, outside the sandbox.
+    Check,
 }

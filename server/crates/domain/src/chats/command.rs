@@ -6,9 +6,17 @@ use crate::{ApprovalId, TaskId};
 pub enum Command {
     Pair(String),
     Approve(ApprovalId),
+    /// Also allows the command's hosts from now on.
+    ApproveAlways(ApprovalId),
     Reject(ApprovalId, Option<String>),
     Retry(TaskId, Option<String>),
     Stop(TaskId),
+    Pause(TaskId),
+    Tell(TaskId, String),
+    Freeze,
+    /// Lifts the freeze.
+    Resume,
+    Budget,
     Status,
     Tasks,
     New,
@@ -20,13 +28,18 @@ pub enum Command {
 
 impl Command {
     /// For a platform's command menu: each name, and what it does.
-    pub const MENU: [(&str, &str); 9] = [
+    pub const MENU: [(&str, &str); 14] = [
         ("status", "What needs you, and what is under way"),
         ("tasks", "The newest tasks"),
         ("approve", "Merge: approve N"),
         ("reject", "Send back: reject N what to change"),
-        ("retry", "Take up a blocked task: retry N"),
+        ("tell", "Write to a task's agent: tell N message"),
+        ("pause", "Pause a task: pause N"),
+        ("retry", "Take up a blocked or paused task: retry N"),
         ("stop", "Cancel a task: stop N"),
+        ("budget", "What has been spent"),
+        ("freeze", "Stop all agents"),
+        ("resume", "Let all agents go on"),
         ("new", "Start a fresh conversation"),
         ("pair", "Link this account: pair CODE"),
         ("help", "List these commands"),
@@ -46,6 +59,9 @@ impl Command {
         let fitting = match name.as_str() {
             "pair" if looks_like_code(rest) => Some(Self::Pair(rest.into())),
             "approve" if comment.is_none() => approval.map(Self::Approve),
+            "approve" if comment.as_ref().is_some_and(|word| word.eq_ignore_ascii_case("always")) => {
+                approval.map(Self::ApproveAlways)
+            }
             "reject" => approval.map(|approval| Self::Reject(approval, comment.clone())),
             _ => None,
         };
@@ -59,6 +75,14 @@ impl Command {
             "reject" => Self::Misspelled("/reject N what to change"),
             "retry" => number.map_or(Self::Misspelled("/retry N"), |task| Self::Retry(task, comment)),
             "stop" => number.map_or(Self::Misspelled("/stop N"), Self::Stop),
+            "pause" => number.map_or(Self::Misspelled("/pause N"), Self::Pause),
+            "tell" => {
+                number.zip(comment).map_or(Self::Misspelled("/tell N message"), |(task, text)| Self::Tell(task, text))
+            }
+            "freeze" => Self::Freeze,
+            "resume" if rest.is_empty() => Self::Resume,
+            "resume" => number.map_or(Self::Misspelled("/resume"), |task| Self::Retry(task, comment)),
+            "budget" => Self::Budget,
             "status" => Self::Status,
             "tasks" => Self::Tasks,
             "new" => Self::New,

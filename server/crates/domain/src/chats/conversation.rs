@@ -74,6 +74,11 @@ pub(super) async fn newest_of(db: &Db, platform: Platform, sender: &str) -> Resu
     Ok(of_account(platform, sender).order_by_desc(Column::Id).one(db).await?)
 }
 
+pub(super) async fn newest_outside(db: &Db, person: PersonId) -> Result<Option<Model>> {
+    let theirs = Entity::find().filter(Column::PersonId.eq(person)).filter(Column::Platform.ne(Platform::Dashboard));
+    Ok(theirs.order_by_desc(Column::Id).one(db).await?)
+}
+
 /// For when an account is paired or unpaired.
 pub(super) async fn hand_over(tx: &Tx, platform: Platform, sender: &str, person: Option<PersonId>) -> Result<()> {
     let of_account = Entity::update_many().filter(Column::Platform.eq(platform)).filter(Column::Sender.eq(sender));

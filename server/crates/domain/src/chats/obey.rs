@@ -1,10 +1,10 @@
 //! Each command is one call of the operation that the dashboard uses too, and a reply.
 
 use super::{Command, Conversation, Notice, literal, say};
-use crate::approvals::{self, ApprovalStatus, Decision};
+use crate::approvals::{self, ApprovalKind, ApprovalStatus, Decision};
 use crate::runs::{self, Subject};
-use crate::tasks::{self, Retry, Status, Task, TaskFilter};
-use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx};
+use crate::tasks::{self, Status, Task, TaskFilter};
+use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx, freeze, money};
 
 const LISTED: i32 = 15;
 
@@ -24,10 +24,30 @@ pub(super) fn told(error: Error) -> Result<Notice> {
 
 async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command: Command) -> Result<Notice> {
     let text = match command {
-        Command::Approve(id) => return decide(tx, actor, id, Decision { approve: true, comment: None }).await,
-        Command::Reject(id, comment) => return decide(tx, actor, id, Decision { approve: false, comment }).await,
+        Command::Approve(id) => return decide(tx, actor, id, Decision { approve: true, ..Decision::default() }).await,
+        Command::ApproveAlways(id) => {
+            return decide(tx, actor, id, Decision { approve: true, always: true, comment: None }).await;
+        }
+        Command::Reject(id, comment) => {
+            return decide(tx, actor, id, Decision { comment, ..Decision::default() }).await;
+        }
+        Command::Tell(id, message) => {
+            format!("Passed on to the agent of **{}**.", literal(&tasks::steer(tx, actor, id, &message).await?.label()))
+        }
+        Command::Pause(id) => {
+            format!("Paused **{}**. `/retry {id}` has it go on.", literal(&tasks::pause(tx, actor, id).await?.label()))
+        }
+        Command::Freeze => {
+            freeze::begin(tx, actor).await?;
+            "All agents are frozen. /resume lets them go on.".into()
+        }
+        Command::Resume => {
+            freeze::lift(tx, actor).await?;
+            "The agents go on.".into()
+        }
+        Command::Budget => budget(tx, actor).await?,
         Command::Retry(id, comment) => {
-            let task = tasks::retry(tx, actor, id, Retry { comment, budget_tokens: None }).await?;
+            let task = tasks::retry(tx, actor, id, comment.as_deref()).await?;
             format!("Taking up **{}** again.", literal(&task.label()))
         }
         Command::Stop(id) => format!("Cancelled **{}**.", literal(&tasks::cancel(tx, actor, id).await?.label())),
@@ -59,6 +79,7 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
     let approval = approvals::decide(tx, actor, id, decision).await?;
     let task = approval.task_id;
     Ok(Notice::from(match (approval.status, approval.comment) {
+        (status, _) if approval.kind != ApprovalKind::Merge => format!("The command is {status}, and #{task} goes on."),
         (ApprovalStatus::Approved, _) => format!("Approved. Merging #{task}."),
         (_, Some(_)) => format!("Rejected. #{task} goes back to its agent with your comment."),
         (_, None) => format!("Rejected. Nothing of #{task} was merged."),
@@ -66,7 +87,7 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
 }
 
 async fn status(db: &Db, actor: &Actor) -> Result<String> {
-    let mut lines = String::new();
+    let mut lines = freeze::current(db).await?.map(|freeze| literal(&freeze.reason()) + "\n\n").unwrap_or_default();
     for status in [Status::Blocked, Status::Review, Status::InProgress, Status::Assigned] {
         let filter = TaskFilter { status: Some(status), ..Default::default() };
         let page = tasks::list(db, actor, &filter, &PageRequest::first(LISTED)).await?;
@@ -77,6 +98,17 @@ async fn status(db: &Db, actor: &Actor) -> Result<String> {
         }
     }
     Ok(if lines.is_empty() { "Nothing is under way, and nothing needs you.".into() } else { lines })
+}
+
+async fn budget(db: &Db, actor: &Actor) -> Result<String> {
+    let report = money::report(db, actor).await?;
+    let mut text = literal(&format!("Spent today: {}. This month: {}.", report.today, report.month)) + "\n\n";
+    for (cap, spend) in money::overview(db, actor).await? {
+        if let Some(spend) = spend {
+            text += &format!("- {}\n", literal(&format!("{} has {}", cap.name(db).await?, cap.usage(spend))));
+        }
+    }
+    Ok(text)
 }
 
 fn line(task: &Task) -> String {

@@ -4,11 +4,11 @@ use sea_orm::ActiveValue::Set;
 use serde::{Deserialize, Serialize};
 
 use super::message::{self, ActiveModel};
-use super::{ChatMessage, Conversation, MessageState, Platform, conversation};
+use super::{ChatMessage, Conversation, MessageState, Origin, Platform, conversation};
 use crate::events::{self, About, SERVER};
 use crate::jobs::{self, Job, Lane};
 use crate::tasks::Task;
-use crate::{ApprovalId, ChatMessageId, ConversationId, Db, Result, Tx};
+use crate::{ApprovalId, ChatMessageId, ConversationId, Db, PersonId, Result, Tx};
 
 /// Something to say, in Markdown.
 #[derive(Clone, Debug)]
@@ -95,4 +95,22 @@ pub(crate) async fn tell_origin(tx: &Tx, task: &Task, notice: Notice) -> Result<
     let Some(origin) = task.origin_id else { return Ok(()) };
     let origin = conversation(tx, origin).await?;
     if origin.person_id == Some(task.owner_id) { say(tx, &origin, notice).await } else { Ok(()) }
+}
+
+/// For what its owner must hear, also of a task that no chat asked for.
+pub(crate) async fn tell_owner(tx: &Tx, task: &Task, notice: Notice) -> Result<()> {
+    if task.origin_id.is_some() {
+        tell_origin(tx, task, notice).await
+    } else {
+        tell_person(tx, task.owner_id, notice).await
+    }
+}
+
+/// Says it in the chat app in which the person last began a conversation, or else in the dashboard.
+pub(crate) async fn tell_person(tx: &Tx, person: PersonId, notice: Notice) -> Result<()> {
+    let conversation = match conversation::newest_outside(tx, person).await? {
+        Some(conversation) => conversation,
+        None => conversation::open(tx, Origin::dashboard(person), Some(person)).await?,
+    };
+    say(tx, &conversation, notice).await
 }

@@ -37,6 +37,8 @@ pub async fn list(db: &Db, actor: &Actor, filter: EventFilter, page: &PageReques
 pub(crate) enum About<'a> {
     /// Only admins see these.
     Installation,
+    /// The installation too, but it bears on everyone's work.
+    Everyone,
     Workspace(WorkspaceId),
     Task(&'a Task),
 }
@@ -44,7 +46,7 @@ pub(crate) enum About<'a> {
 /// `summary` goes on from the actor's name: "created #4 Fix the cart".
 pub(crate) async fn record(tx: &Tx, about: About<'_>, kind: &str, actor: &str, summary: String) -> Result<()> {
     let (workspace_id, task_id) = match about {
-        About::Installation => (None, None),
+        About::Installation | About::Everyone => (None, None),
         About::Workspace(id) => (Some(id), None),
         About::Task(task) => (Some(task.workspace_id), Some(task.id)),
     };
@@ -52,6 +54,7 @@ pub(crate) async fn record(tx: &Tx, about: About<'_>, kind: &str, actor: &str, s
         kind: Set(kind.into()),
         actor: Set(actor.into()),
         summary: Set(summary),
+        for_admins: Set(matches!(about, About::Installation)),
         workspace_id: Set(workspace_id),
         task_id: Set(task_id),
         created_at: Set(Utc::now()),
@@ -63,10 +66,10 @@ pub(crate) async fn record(tx: &Tx, about: About<'_>, kind: &str, actor: &str, s
 
 fn visible_to(actor: &Actor) -> Select<Entity> {
     let events = Entity::find();
-    if actor.may(Right::Administer) { events } else { events.filter(Column::WorkspaceId.is_not_null()) }
+    if actor.may(Right::Administer) { events } else { events.filter(Column::ForAdmins.eq(false)) }
 }
 
 /// [`visible_to`], for an event that is already at hand.
 fn is_visible(event: &Event, actor: &Actor) -> bool {
-    actor.may(Right::Administer) || event.workspace_id.is_some()
+    actor.may(Right::Administer) || !event.for_admins
 }

@@ -13,6 +13,7 @@ pub struct Model {
     pub actor: String,
     /// Goes on from the actor's name.
     pub summary: String,
+    pub(super) for_admins: bool,
     pub workspace_id: Option<WorkspaceId>,
     pub task_id: Option<TaskId>,
     pub created_at: DateTimeUtc,

@@ -1,16 +1,17 @@
 //! A worker's hold on a job, from the claim to the outcome.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI32, Ordering};
 use std::time::Duration;
 
 use chrono::{DateTime, Utc};
 use sea_orm::ActiveValue::Set;
-use sea_orm::sea_query::ExprTrait as _;
+use sea_orm::sea_query::{Expr, ExprTrait as _};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
+use tokio_util::sync::CancellationToken;
 
 use super::record::{ActiveModel, Column, Entity, Model};
-use super::{Job, Lane, Outcome, Setback};
+use super::{Change, Job, Lane, Outcome, Setback};
 use crate::{Db, Error, Result, Store, Tx};
 
 /// How long a job stays with a worker that has gone silent.
@@ -24,9 +25,16 @@ const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(3600);
 pub struct Lease {
     store: Store,
     job: i64,
-    holder: i64,
-    wakes_seen: i32,
-    advanced: Arc<AtomicBool>,
+    claim: i32,
+    wakes_at_claim: i32,
+    failures: i32,
+    draining: CancellationToken,
+    news: Arc<News>,
+}
+
+struct News {
+    wakes: AtomicI32,
+    advanced: AtomicBool,
 }
 
 impl Lease {
@@ -44,46 +52,77 @@ impl Lease {
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let (job, holder) = (self.job, self.holder);
+        let (job, claim, news) = (self.job, self.claim, self.news.clone());
         let fenced = async move |tx: Tx| {
-            held(&tx, job, holder).await?.ok_or(Error::LeaseLost)?;
+            news.wakes.store(wakes_if_held(&tx, job, claim).await?.ok_or(Error::LeaseLost)?, Ordering::Relaxed);
             operation(tx).await
         };
         self.store.write(fenced).await
     }
 
     pub async fn is_held(&self) -> Result<bool> {
-        Ok(held(self.db(), self.job, self.holder).await?.is_some())
+        Ok(wakes_if_held(self.db(), self.job, self.claim).await?.is_some())
+    }
+
+    /// Goes up when the job is enqueued again or a change is announced. As of the last write, or the one under way.
+    pub fn wakes(&self) -> i32 {
+        self.news.wakes.load(Ordering::Relaxed)
+    }
+
+    /// Whether the last attempt failed.
+    pub fn is_retry(&self) -> bool {
+        self.failures > 0
+    }
+
+    /// The server is stopping. Record the step under way, begin no other, and snooze.
+    pub fn is_draining(&self) -> bool {
+        self.draining.is_cancelled()
     }
 
     /// Says that the job got somewhere, so earlier failures stop counting towards giving it up.
     pub fn advanced(&self) {
-        self.advanced.store(true, Ordering::Relaxed);
+        self.news.advanced.store(true, Ordering::Relaxed);
     }
 
-    pub(super) fn new(store: Store, job: &Model, holder: i64) -> Self {
-        Self { store, job: job.id, holder, wakes_seen: job.wakes, advanced: Arc::default() }
+    /// The job's id, and which of its claims this is.
+    pub(crate) fn claim(&self) -> (i64, i32) {
+        (self.job, self.claim)
+    }
+
+    /// `job` is as it was before the claim.
+    pub(super) fn new(store: Store, job: &Model, draining: CancellationToken) -> Self {
+        let news = Arc::new(News { wakes: job.wakes.into(), advanced: false.into() });
+        Self {
+            store,
+            job: job.id,
+            claim: job.claims + 1,
+            wakes_at_claim: job.wakes,
+            failures: job.failures,
+            draining,
+            news,
+        }
     }
 
     /// Lets go of the job, if it is still held.
     pub(super) async fn settle<J: Job>(self, tx: Tx, job: J, result: Result<Outcome, Setback>) -> Result<()> {
-        let Some(row) = held(&tx, self.job, self.holder).await? else { return Ok(()) };
-        let woken = row.wakes != self.wakes_seen;
-        let failures = if self.advanced.load(Ordering::Relaxed) { 1 } else { row.failures + 1 };
-        let now = Utc::now();
+        let Some(wakes) = wakes_if_held(&tx, self.job, self.claim).await? else { return Ok(()) };
+        let failures = if self.news.advanced.load(Ordering::Relaxed) { 1 } else { self.failures + 1 };
+        let release = |wait, awaits, failures| release(&tx, self.job, wait, awaits, failures);
         match result {
-            Ok(Outcome::Done | Outcome::Park) if woken => release(&tx, row.id, Some(now), 0).await,
-            Ok(Outcome::Done) => remove(&tx, row.id).await,
-            Ok(Outcome::Park) => release(&tx, row.id, None, 0).await,
-            Ok(Outcome::Snooze(wait)) => release(&tx, row.id, Some(now + wait), 0).await,
+            Ok(Outcome::Done | Outcome::Park(..)) if wakes != self.wakes_at_claim => {
+                release(Some(Duration::ZERO), None, 0).await
+            }
+            Ok(Outcome::Done) => remove(&tx, self.job).await,
+            Ok(Outcome::Park(change, at_most)) => release(at_most, Some(change), 0).await,
+            Ok(Outcome::Snooze(wait)) => release(Some(wait), None, 0).await,
             Err(setback) if failures >= J::MAX_FAILURES => {
-                remove(&tx, row.id).await?;
+                remove(&tx, self.job).await?;
                 job.give_up(&tx, &setback.cause).await
             }
             Err(setback) => {
                 let asked = setback.retry_after.unwrap_or_default().min(LONGEST_RETRY_AFTER);
-                release(&tx, row.id, Some(now + backoff(failures).max(asked)), failures).await?;
-                job.note_setback(&tx, &setback.cause).await
+                release(Some(backoff(failures).max(asked)), None, failures).await?;
+                job.note_setback(&tx, &setback.cause, failures).await
             }
         }
     }
@@ -126,7 +165,12 @@ pub(super) async fn claim(tx: &Tx, holder: i64, rooms: [(Lane, usize); 3]) -> Re
     if !claim.jobs.is_empty() {
         let taken = ActiveModel { holder: Set(Some(holder)), due_at: Set(Some(now + LEASE)), ..Default::default() };
         let ids = claim.jobs.iter().map(|job| job.id);
-        Entity::update_many().set(taken).filter(Column::Id.is_in(ids)).exec(tx.db()).await?;
+        Entity::update_many()
+            .set(taken)
+            .col_expr(Column::Claims, Expr::col(Column::Claims).add(1))
+            .filter(Column::Id.is_in(ids))
+            .exec(tx.db())
+            .await?;
     }
     Ok(claim)
 }
@@ -150,12 +194,15 @@ fn not_held_by(holder: i64) -> Select<Entity> {
     Entity::find().filter(Column::Holder.is_null().or(Column::Holder.ne(holder)))
 }
 
-async fn held(db: &Db, job: i64, holder: i64) -> Result<Option<Model>> {
-    Ok(Entity::find_by_id(job).filter(Column::Holder.eq(holder)).one(db).await?)
+async fn wakes_if_held(db: &Db, job: i64, claim: i32) -> Result<Option<i32>> {
+    let held = Entity::find_by_id(job).filter(Column::Claims.eq(claim)).filter(Column::Holder.is_not_null());
+    Ok(held.select_only().column(Column::Wakes).into_tuple().one(db).await?)
 }
 
-async fn release(tx: &Tx, job: i64, due_at: Option<DateTime<Utc>>, failures: i32) -> Result<()> {
-    let freed = ActiveModel { holder: Set(None), due_at: Set(due_at), failures: Set(failures), ..Default::default() };
+async fn release(tx: &Tx, job: i64, wait: Option<Duration>, awaits: Option<Change>, failures: i32) -> Result<()> {
+    let due_at = Set(wait.map(|wait| Utc::now() + wait));
+    let freed =
+        ActiveModel { holder: Set(None), due_at, awaits: Set(awaits), failures: Set(failures), ..Default::default() };
     Entity::update_many().set(freed).filter(Column::Id.eq(job)).exec(tx.db()).await?;
     Ok(())
 }

@@ -12,11 +12,13 @@ use std::time::Duration;
 
 pub use lease::Lease;
 pub use queue::enqueue;
-pub(crate) use queue::{any_live, cancel, enqueue_ranked, forget, is_live, unpark_all};
-pub use record::Lane;
+pub(crate) use queue::{
+    announce, cancel, enqueue_ranked, forget, is_live, live_claims, recall, recall_agents, running, wake,
+};
+pub use record::{Change, Lane};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub use worker::Worker;
+pub use worker::{DRAIN, Worker};
 
 use crate::{Error, Result, Tx};
 
@@ -27,8 +29,8 @@ pub trait Job: Serialize + DeserializeOwned + Clone + Send + Sync + 'static {
     /// Failures in a row after which it is given up. The waits between them double from one second to five minutes.
     const MAX_FAILURES: i32;
 
-    /// Records that it failed and will be tried again.
-    fn note_setback(&self, _tx: &Tx, _cause: &str) -> impl Future<Output = Result<()>> + Send {
+    /// Records that it has failed this many times in a row, and will be tried again.
+    fn note_setback(&self, _tx: &Tx, _cause: &str, _failures: i32) -> impl Future<Output = Result<()>> + Send {
         async { Ok(()) }
     }
 
@@ -42,8 +44,8 @@ pub enum Outcome {
     Done,
     /// Run again after this long.
     Snooze(Duration),
-    /// Run again when it is next enqueued, or when the model settings may have changed.
-    Park,
+    /// Run again when it is next enqueued or the change comes, and at the latest after this long.
+    Park(Change, Option<Duration>),
 }
 
 /// A failure that may pass by itself.

@@ -10,10 +10,14 @@ pub struct Model {
     pub lane: Lane,
     /// Lower goes first.
     pub rank: i32,
-    /// When a worker may take it, which for a held job is the end of its lease. `None` while it is parked.
+    /// When a worker may take it, which for a held job is the end of its lease.
     pub due_at: Option<DateTimeUtc>,
+    /// Set while it is parked.
+    pub awaits: Option<Change>,
     /// The worker that runs it.
     pub holder: Option<i64>,
+    /// How often it has been claimed, which tells one lease from the next.
+    pub claims: i32,
     /// Raised each time it is enqueued, so that finishing can tell whether more has come in.
     pub wakes: i32,
     pub failures: i32,
@@ -28,4 +32,18 @@ pub enum Lane {
     Concierge,
     /// Quick errands, such as sending a message.
     Errands,
+}
+
+/// What a parked job waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+pub enum Change {
+    /// Of models or chats, in the dashboard or by a restart with other variables.
+    Settings,
+    /// Of a cap or a price.
+    Caps,
+    /// Another run's reservation is settled.
+    Room,
+    /// A freeze is lifted, or a workspace is active again.
+    Go,
 }

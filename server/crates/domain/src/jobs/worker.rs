@@ -10,7 +10,7 @@ use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture};
 use sea_orm::{ConnectionTrait, DbBackend};
 use tokio::task::{self, AbortHandle, JoinSet};
-use tokio::time::{MissedTickBehavior, interval, sleep};
+use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::lease::{self, LEASE};
@@ -18,6 +18,8 @@ use super::record::Model;
 use super::{Job, Lane, Lease, Outcome, Setback};
 use crate::{Error, Result, Store};
 
+/// How long the steps under way get to finish when the server stops. One that takes longer is cut off, as in a crash.
+pub const DRAIN: Duration = Duration::from_secs(25);
 /// The pause before the worker's own writes are tried again.
 const DATABASE_PAUSE: Duration = Duration::from_secs(1);
 /// These lanes mostly wait on other servers, so they can be wide.
@@ -30,6 +32,7 @@ pub struct Worker {
     store: Store,
     id: i64,
     task_workers: usize,
+    draining: CancellationToken,
     handlers: HashMap<&'static str, Handler>,
     tasks: JoinSet<()>,
     running: HashMap<task::Id, Running>,
@@ -44,8 +47,8 @@ struct Running {
 impl Worker {
     /// `task_workers` is how many tasks are worked on at once.
     pub fn new(store: Store, task_workers: usize) -> Self {
-        let (handlers, tasks, running) = Default::default();
-        Self { store, id: rand::random(), task_workers, handlers, tasks, running }
+        let (draining, handlers, tasks, running) = Default::default();
+        Self { store, id: rand::random(), task_workers, draining, handlers, tasks, running }
     }
 
     /// The handler's future is dropped when its job is cancelled or the worker stops.
@@ -68,7 +71,7 @@ impl Worker {
         self
     }
 
-    /// Works until `stop`, then hands back the jobs that it holds.
+    /// Works until `stop`. Then it lets the steps under way finish, and hands back the jobs that it holds.
     pub async fn run(mut self, stop: CancellationToken) -> Result<()> {
         let store = self.store.clone();
         // The data folder is locked, so on SQLite any holder is a process that has ended.
@@ -98,6 +101,18 @@ impl Worker {
                 self.forget(ended);
             }
         }
+        self.draining.cancel();
+        let drain = async {
+            while !self.running.is_empty() {
+                tokio::select! {
+                    Some(ended) = self.tasks.join_next_with_id() => self.forget(ended),
+                    _ = heartbeat.tick() => self.renew_leases().await,
+                }
+            }
+        };
+        if timeout(DRAIN, drain).await.is_err() {
+            tracing::warn!(count = self.running.len(), "steps are cut off, and go on at the next start");
+        }
         self.tasks.shutdown().await;
         let id = self.id;
         store.write(async move |tx| lease::release_all(&tx, Some(id)).await).await
@@ -119,9 +134,9 @@ impl Worker {
     }
 
     fn start(&mut self, job: &Model) {
-        // The lease may have lapsed, passed to another worker and come back while its handler here was frozen.
+        // It may have been recalled, or its lease have lapsed, before its last handler here was stopped.
         self.running.values().filter(|run| run.job == job.id).for_each(|run| run.handle.abort());
-        let lease = Lease::new(self.store.clone(), job, self.id);
+        let lease = Lease::new(self.store.clone(), job, self.draining.clone());
         let run = match self.handlers.get(job.kind.as_str()).map(|handler| handler(&job.payload, lease)) {
             Some(Ok(run)) => run,
             // It stays held, and is there for a build that knows it.

@@ -79,11 +79,14 @@ impl Endpoint {
         Self::new(provider, name.into(), None, None)?.with_variables(variables).map(Some)
     }
 
-    /// Lets the provider's variables win. A key only ever goes to the server that it was given for.
+    /// Lets the provider's variables win, unless the model is on a server of its own.
+    ///
+    /// A key only ever goes to the server that it was given for.
     pub(super) fn with_variables(self, variables: &Variables) -> Result<Self> {
         let (url_variable, key_variable) = self.provider.url_and_key_variables();
         let url = read(variables, url_variable);
-        if url.is_none() && self.base_url != self.provider.default_url() {
+        let named = url.as_deref().is_some_and(|url| url.trim().trim_end_matches('/') == self.base_url);
+        if !named && self.base_url != self.provider.default_url() {
             return Ok(self);
         }
         let key = read(variables, key_variable).map(SecretString::from);

@@ -10,7 +10,7 @@ pub use logins::{LOGIN_PERSON, Logins};
 pub use record::Model as Person;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 use secrecy::SecretString;
 
 use crate::events::{self, About};
@@ -67,6 +67,11 @@ pub async fn actor(db: &Db, id: PersonId) -> Result<Actor> {
 
 pub async fn has_owner(db: &Db) -> Result<bool> {
     Ok(Entity::find().one(db).await?.is_some())
+}
+
+/// Whoever set Muster up.
+pub(crate) async fn owner(db: &Db) -> Result<PersonId> {
+    Ok(Entity::find().order_by_asc(Column::Id).one(db).await?.ok_or_else(|| Error::missing("an owner"))?.id)
 }
 
 pub async fn by_ids(db: &Db, ids: &[PersonId]) -> Result<Vec<Person>> {

@@ -4,14 +4,14 @@ use std::fmt::Write;
 
 use sea_orm::ActiveValue::Set;
 
-use super::{AdvanceTask, enter, in_stage, send_back, short};
+use super::{await_decision, enter, in_stage, send_back, short};
 use crate::chats::{self, literal};
 use crate::events::{self, About, SERVER};
 use crate::input::{Field, abridge};
 use crate::receipts::{self, Review, ReviewComment, Verdict};
-use crate::tasks::{self, Stage, Status, Task};
+use crate::tasks::{Stage, Task};
 use crate::workspaces::CheckRun;
-use crate::{Actor, Error, Result, TaskId, Tx, approvals, jobs};
+use crate::{Actor, Error, Result, TaskId, Tx, approvals};
 
 const SUMMARY: Field = Field { name: "summary", label: "summary", max_chars: 50_000 };
 /// How much of a failed check's last line a status reason quotes.
@@ -90,10 +90,7 @@ pub async fn record_review(tx: &Tx, reviewer: &Actor, id: TaskId, review: NewRev
             .await;
     }
     events::record(tx, About::Task(&task), "review.approved", name, format!("passed {label}")).await?;
-    let approval = approvals::request(tx, &task, &receipt).await?;
-    jobs::forget(tx, &AdvanceTask(id)).await?;
-    let reason = format!("Waiting for a person to decide approval #{}.", approval.id);
-    tasks::move_to(tx, &task, Status::Review, Stage::Approval, Some(reason)).await
+    await_decision(tx, &task, Stage::Approval, &approvals::ask_to_merge(tx, &task, &receipt).await?).await
 }
 
 /// A Markdown code block that nothing in the text can close.

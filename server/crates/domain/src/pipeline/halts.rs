@@ -1,11 +1,16 @@
-//! When a task cannot go on without a person.
+//! When a task cannot go on.
 
-use super::AdvanceTask;
+use sea_orm::ActiveValue::Set;
+
+use super::{AdvanceTask, queue};
 use crate::chats::{self, literal};
-use crate::events::{self, About, SERVER};
+use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
-use crate::tasks::{self, Status, Task};
-use crate::{Result, TaskId, Tx, jobs};
+use crate::runs::{self, Step, Subject};
+use crate::store::Signal;
+use crate::tasks::{self, Changes, Stage, Status, Task};
+use crate::workspaces::{Workspace, WorkspaceState};
+use crate::{Db, Json, Result, TaskId, Tx, agents, freeze, jobs, money, receipts};
 
 const REASON_CHARS: usize = 1500;
 
@@ -26,6 +31,76 @@ pub async fn hold(tx: &Tx, id: TaskId, reason: String) -> Result<Task> {
     halt(tx, id, &reason, "It goes on by itself once that is mended.").await
 }
 
+/// For a run that is getting nowhere. Another agent of the role takes over, or else the owner is asked.
+pub async fn escalate(tx: &Tx, id: TaskId, cause: &str) -> Result<()> {
+    let task = tasks::get(tx, id).await?;
+    if !hand_over(tx, &task, cause).await? {
+        close_run(tx, &task).await?;
+        block(tx, id, with_attempts(tx, &task, cause, 1).await?).await?;
+    }
+    Ok(())
+}
+
+/// Why no agent may work in the workspace now, if that is so.
+pub async fn standstill(db: &Db, workspace: &Workspace) -> Result<Option<String>> {
+    if workspace.state != WorkspaceState::Active {
+        return Ok(Some(format!("The workspace {} is {}.", workspace.name, workspace.state)));
+    }
+    Ok(freeze::current(db).await?.map(|freeze| freeze.reason()))
+}
+
+/// Says why a task is not moving, when that needs nobody's attention. One that is blocked stays so.
+pub async fn wait(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
+    let task = tasks::get(tx, id).await?;
+    if task.status != Status::Blocked {
+        tasks::move_to(tx, &task, task.stage.queued_status(), task.stage, Some(reason)).await?;
+        tx.signal(Signal::Progress(Progress::Task(id)));
+    }
+    Ok(())
+}
+
+/// Returns whether there was another agent. It gets the files as they are, and a run of its own.
+pub(super) async fn hand_over(tx: &Tx, task: &Task, cause: &str) -> Result<bool> {
+    let failing = match task.stage {
+        Stage::Code => agents::of_task(tx, task).await?,
+        Stage::Review => agents::reviewer_of(tx, task).await?,
+        _ => return Ok(false),
+    };
+    let failed: Vec<_> = task.failed_agents.iter().copied().chain([failing.id]).collect();
+    let Some(next) = agents::holding_except(tx, failing.role, &failed).await? else { return Ok(false) };
+    close_run(tx, task).await?;
+    let agent_id = Set(if task.stage == Stage::Code { Some(next.id) } else { task.agent_id });
+    tasks::change(tx, task.id, Changes { agent_id, failed_agents: Set(Json(failed)), ..Default::default() }).await?;
+    let summary =
+        format!("handed {} from {} to {}: {}", task.label(), failing.name, next.name, abridge(cause, REASON_CHARS));
+    events::record(tx, About::Task(task), "task.handed_over", SERVER, summary).await?;
+    jobs::forget(tx, &AdvanceTask(task.id)).await?;
+    queue(tx, task, task.stage).await.map(|_| true)
+}
+
+/// The cause, with what it has taken to get this far.
+pub(super) async fn with_attempts(db: &Db, task: &Task, cause: &str, attempts: i32) -> Result<String> {
+    let before: Vec<_> = agents::by_ids(db, &task.failed_agents).await?.into_iter().map(|agent| agent.name).collect();
+    let before =
+        if before.is_empty() { String::new() } else { format!(", after {} had failed too", before.join(" and ")) };
+    let spend = money::of_tasks(db, &[task.id]).await?.remove(&task.id).unwrap_or_default();
+    let attempts = if attempts == 1 { "1 attempt".into() } else { format!("{attempts} attempts") };
+    Ok(format!("{} That was {attempts}{before}. Spent so far: {spend}.", abridge(cause, REASON_CHARS / 2)))
+}
+
+/// The next run starts with an empty context, so it is told again what this one was asked after its task.
+async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
+    if task.stage == Stage::Review {
+        return runs::close(tx, Subject::Review(task.id, receipts::current(tx, task.id).await?.id)).await;
+    }
+    if let Some(transcript) = runs::resume(tx, Subject::Work(task.id)).await? {
+        let requests = transcript.steps().iter().skip(1).filter_map(Step::request).chain(task.feedback.as_deref());
+        let feedback = Set(Some(requests.collect::<Vec<_>>().join("\n\n")).filter(|feedback| !feedback.is_empty()));
+        tasks::change(tx, task.id, Changes { feedback, ..Default::default() }).await?;
+    }
+    runs::close(tx, Subject::Work(task.id)).await
+}
+
 /// The person is told once for each reason.
 async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     let (task, reason) = (tasks::get(tx, id).await?, abridge(reason, REASON_CHARS));
@@ -35,6 +110,6 @@ async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     events::record(tx, About::Task(&task), "task.blocked", SERVER, format!("stopped {}: {reason}", task.label()))
         .await?;
     let notice = format!("**{}** is blocked. {}\n\n{next}", literal(&task.label()), literal(&reason));
-    chats::tell_origin(tx, &task, notice.into()).await?;
+    chats::tell_owner(tx, &task, notice.into()).await?;
     tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await
 }

@@ -1,44 +1,47 @@
 use serde::{Deserialize, Serialize};
 
-use super::block;
+use super::halts::{hand_over, with_attempts};
+use super::{block, hold};
 use crate::events::Progress;
 use crate::jobs::{Job, Lane};
 use crate::store::Signal;
 use crate::{Result, TaskId, Tx, tasks};
 
-/// Moves a task on until it ends or has to wait. A task has this job exactly when the server has something to do for it.
+/// Failures in a row, over about half a minute, after which another agent or a person is brought in.
+const PATIENCE: i32 = 6;
+
+/// Moves a task on until it has to wait, and clears its checkout away once it has ended.
+///
+/// A task has this job exactly when the server has something to do for it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct AdvanceTask(pub TaskId);
 
 impl Job for AdvanceTask {
     const KIND: &str = "advance_task";
     const LANE: Lane = Lane::Tasks;
-    /// About a quarter of an hour, which outlasts most outages.
-    const MAX_FAILURES: i32 = 12;
+    /// About eight hours, so that an outage in the night mends itself. The owner hears of it long before.
+    const MAX_FAILURES: i32 = 120;
 
-    async fn note_setback(&self, tx: &Tx, cause: &str) -> Result<()> {
+    async fn note_setback(&self, tx: &Tx, cause: &str, failures: i32) -> Result<()> {
         let task = tasks::get(tx, self.0).await?;
-        tasks::move_to(tx, &task, task.status, task.stage, Some(format!("{cause} Muster will try again."))).await?;
-        tx.signal(Signal::Progress(Progress::Task(task.id)));
+        if task.status.has_ended() || failures > PATIENCE {
+            return Ok(());
+        }
+        if failures < PATIENCE {
+            tasks::move_to(tx, &task, task.status, task.stage, Some(format!("{cause} Muster will try again."))).await?;
+            tx.signal(Signal::Progress(Progress::Task(task.id)));
+        } else if !hand_over(tx, &task, cause).await? {
+            hold(tx, task.id, with_attempts(tx, &task, cause, failures).await?).await?;
+        }
         Ok(())
     }
 
     async fn give_up(&self, tx: &Tx, cause: &str) -> Result<()> {
-        block(tx, self.0, format!("{cause} Muster tried {} times.", Self::MAX_FAILURES)).await.map(drop)
-    }
-}
-
-/// Frees the disk space of a task that has ended. Its work stays in the database.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct RemoveCheckout(pub TaskId);
-
-impl Job for RemoveCheckout {
-    const KIND: &str = "remove_checkout";
-    const LANE: Lane = Lane::Errands;
-    const MAX_FAILURES: i32 = 5;
-
-    async fn give_up(&self, _: &Tx, cause: &str) -> Result<()> {
-        tracing::warn!(task = %self.0, cause, "a checkout is left on disk");
-        Ok(())
+        let task = tasks::get(tx, self.0).await?;
+        if task.status.has_ended() {
+            tracing::warn!(task = %task.id, cause, "a checkout is left on disk");
+            return Ok(());
+        }
+        block(tx, task.id, with_attempts(tx, &task, cause, Self::MAX_FAILURES).await?).await.map(drop)
     }
 }

@@ -10,15 +10,16 @@ mod landing;
 mod work;
 
 pub use evidence::{NewReview, fenced, record_check, record_review, skip_check};
-pub use halts::{block, hold};
-pub use jobs::{AdvanceTask, RemoveCheckout};
+pub use halts::{block, escalate, hold, standstill, wait};
+pub use jobs::AdvanceTask;
 pub use landing::{Landing, begin_publishing, not_published, record_already_there, record_conflict, record_merge};
 use sea_orm::ActiveValue::Set;
 pub use work::{
-    Pack, Submission, begin_work, conclude, packs, save_pack, save_work, set_activity, submit, take_feedback,
+    Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,
+    take_feedback,
 };
 
-use crate::approvals::{Approval, ApprovalStatus};
+use crate::approvals::{Approval, ApprovalKind, ApprovalStatus};
 use crate::events::{self, About, Progress, SERVER};
 use crate::store::Signal;
 use crate::tasks::{self, Changes, Priority, Stage, Status, Task};
@@ -53,11 +54,20 @@ pub(crate) async fn queue(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
     };
     // Of equals, work that is nearly done goes before work that has not begun.
     crate::jobs::enqueue_ranked(tx, &AdvanceTask(task.id), rank + i32::from(stage == Stage::Code)).await?;
-    let status = if stage == Stage::Code { Status::Assigned } else { stage.status() };
-    tasks::move_to(tx, task, status, stage, None).await
+    tasks::move_to(tx, task, stage.queued_status(), stage, None).await
+}
+
+/// The task holds no job meanwhile.
+pub(crate) async fn await_decision(tx: &Tx, task: &Task, stage: Stage, approval: &Approval) -> Result<Task> {
+    crate::jobs::forget(tx, &AdvanceTask(task.id)).await?;
+    let reason = format!("Waiting for a person to decide approval #{}.", approval.id);
+    tasks::move_to(tx, task, Status::Review, stage, Some(reason)).await
 }
 
 pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, actor: &Actor) -> Result<Task> {
+    if approval.kind != ApprovalKind::Merge {
+        return queue(tx, task, task.stage).await;
+    }
     if approval.status == ApprovalStatus::Approved {
         return queue(tx, task, Stage::Merge).await;
     }
@@ -81,9 +91,9 @@ pub(crate) async fn add_feedback(tx: &Tx, task: &Task, more: String) -> Result<(
 
 pub(crate) async fn end(tx: &Tx, task: &Task, status: Status, reason: Option<String>) -> Result<Task> {
     let ended = tasks::move_to(tx, task, status, task.stage, reason).await?;
-    crate::jobs::forget(tx, &AdvanceTask(task.id)).await?;
-    if task.base_commit.is_some() {
-        crate::jobs::enqueue(tx, &RemoveCheckout(task.id)).await?;
+    match task.base_commit {
+        Some(_) => crate::jobs::enqueue(tx, &AdvanceTask(task.id)).await?,
+        None => crate::jobs::forget(tx, &AdvanceTask(task.id)).await?,
     }
     tasks::start_those_waiting(tx, task.workspace_id).await?;
     Ok(ended)

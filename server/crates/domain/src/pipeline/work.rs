@@ -3,16 +3,16 @@
 use chrono::Utc;
 use pack::{Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::{block, end, enter, in_stage, short};
+use super::{add_feedback, block, end, enter, in_stage, short};
 use crate::chats::{self, literal};
 use crate::events::{self, About, Progress};
 use crate::input::abridge;
 use crate::receipts::{self, Diff};
 use crate::store::Signal;
 use crate::tasks::{self, Changes, Stage, Status, Task};
-use crate::{Db, Result, TaskId, Tx, agents};
+use crate::{Db, Error, Result, TaskId, Tx, agents};
 
 const ACTIVITY_CHARS: usize = 200;
 
@@ -53,6 +53,12 @@ pub async fn save_pack(tx: &Tx, id: TaskId, Pack { base, commit, data }: Pack) -
     Ok(())
 }
 
+/// The base that one of the task's saved commits builds on.
+pub async fn base_of_pack(db: &Db, id: TaskId, commit: &str) -> Result<String> {
+    let pack = Entity::find().filter(Column::TaskId.eq(id)).filter(Column::Commit.eq(commit));
+    pack.select_only().column(Column::Base).into_tuple().one(db).await?.ok_or_else(|| Error::missing("a saved commit"))
+}
+
 /// The data of the task's packs on one base, in the order in which they were saved.
 pub async fn packs(db: &Db, id: TaskId, base: &str) -> Result<Vec<Vec<u8>>> {
     let on_base = Entity::find().filter(Column::TaskId.eq(id)).filter(Column::Base.eq(base));
@@ -75,8 +81,12 @@ pub async fn take_feedback(tx: &Tx, id: TaskId) -> Result<Option<String>> {
     Ok(feedback)
 }
 
+/// Does nothing if a message has come in that the agent has yet to read.
 pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Code]).await?;
+    if task.feedback.is_some() {
+        return Ok(task);
+    }
     let receipt = receipts::open(tx, id, submission).await?;
     let summary = format!("submitted {} for {}", short(&receipt.commit), task.label());
     events::record(tx, About::Task(&task), "task.submitted", &agent_name(tx, &task).await?, summary).await?;
@@ -87,11 +97,16 @@ pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task>
 pub async fn conclude(tx: &Tx, id: TaskId, answer: String) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Code]).await?;
     let agent = agent_name(tx, &task).await?;
-    if receipts::latest(tx, id).await?.is_some() {
-        return block(tx, id, format!("{agent} took back all of its changes, and says: {answer}")).await;
+    if task.feedback.is_some() {
+        return Ok(task);
     }
-    if answer.trim().is_empty() {
-        return block(tx, id, format!("{agent} stopped with no change and no answer.")).await;
+    let fault = match receipts::latest(tx, id).await? {
+        Some(_) => Some(format!("{agent} took back all of its changes, and says: {answer}")),
+        None => answer.trim().is_empty().then(|| format!("{agent} stopped with no change and no answer.")),
+    };
+    if let Some(fault) = fault {
+        add_feedback(tx, &task, "You ended your turn with no change to submit. Try again.".into()).await?;
+        return block(tx, id, fault).await;
     }
     let reason = format!("Nothing was merged: {agent} answered without changing any file.");
     let notice = format!("**{}** has an answer. {}\n\n{answer}", literal(&task.label()), literal(&reason));

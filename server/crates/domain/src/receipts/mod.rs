@@ -23,11 +23,6 @@ use crate::workspaces::CheckRun;
 use crate::{AgentId, Db, Error, Json, ReceiptId, Result, TaskId, Tx};
 
 /// Oldest first.
-pub async fn of_task(db: &Db, task: TaskId) -> Result<Vec<Receipt>> {
-    Ok(Entity::find().filter(Column::TaskId.eq(task)).order_by_asc(Column::Id).all(db).await?)
-}
-
-/// Oldest first.
 pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Receipt>> {
     Ok(Entity::find().filter(Column::TaskId.is_in(tasks.iter().copied())).order_by_asc(Column::Id).all(db).await?)
 }

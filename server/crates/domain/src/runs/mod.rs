@@ -1,21 +1,28 @@
 //! A run is one agent's append-only transcript for a task stage or a conversation.
 
+mod compaction;
 mod record;
 mod step;
 mod stored_step;
 mod transcript;
 
 use chrono::Utc;
+pub use compaction::{Compaction, Streak, excerpt};
 pub use record::Model as Run;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder};
-pub use step::{Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
+pub use step::{REMINDER, Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
 pub use stored_step::Model as StoredStep;
 pub use transcript::{Next, Transcript};
 
 use crate::agents::Agent;
-use crate::{ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, TaskId, Tx, agents, people};
+use crate::{
+    ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId, TaskId, Tx, agents, people,
+};
+
+/// On the high side for prose and code alike, which take nearer four.
+const BYTES_PER_TOKEN: i64 = 3;
 
 /// What a run is about. A subject has one open run at most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +53,7 @@ pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
         subject: Set(new.subject.key()),
         task_id: Set(new.subject.task()),
         closed: Set(false),
+        context_from: Set(0),
         system: Set(new.system),
         tools: Set(Json(new.tools)),
         created_at: Set(Utc::now()),
@@ -75,6 +83,22 @@ pub async fn steps_of_task(db: &Db, task: TaskId, page: &PageRequest) -> Result<
     use stored_step::{Column, Entity};
     let steps = Entity::find().filter(Column::ShownOnTaskId.eq(task));
     page.fetch(db, steps, (Column::Id, Order::Asc), |step| step.id).await
+}
+
+/// The whole text of one of a run's results or prompts.
+pub async fn output(db: &Db, run: RunId, position: i32) -> Result<Option<String>> {
+    use stored_step::{Column, Entity};
+    let stored = Entity::find().filter(Column::RunId.eq(run)).filter(Column::Position.eq(position)).one(db).await?;
+    Ok(stored.and_then(|stored| match stored.step.0 {
+        Step::Result(result) => stored.whole_output.or(Some(result.output)),
+        Step::Prompt { text } => Some(text),
+        _ => None,
+    }))
+}
+
+/// Estimated on the high side.
+pub fn tokens_in(bytes: usize) -> i64 {
+    (bytes as i64 + BYTES_PER_TOKEN - 1) / BYTES_PER_TOKEN
 }
 
 impl Subject {

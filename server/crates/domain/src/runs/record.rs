@@ -15,6 +15,8 @@ pub struct Model {
     pub task_id: Option<TaskId>,
     /// The next run on its subject starts afresh.
     pub(super) closed: bool,
+    /// The position of its last compaction. No step before that is needed to go on.
+    pub(super) context_from: i32,
     /// Frozen with the tools, since providers cache and sign the start of a conversation.
     pub system: String,
     pub tools: crate::Json<Vec<ToolSpec>>,

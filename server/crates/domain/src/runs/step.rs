@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Compaction;
 use crate::models::Provider;
 
 /// One entry of a run's append-only transcript.
@@ -17,6 +18,39 @@ pub enum Step {
     Intent { call_id: String },
     /// How a call ended.
     Result(ToolResult),
+    /// Models see its context in place of it and of all before it.
+    Compaction(Compaction),
+}
+
+/// Starts a prompt with which Muster reminds an agent of its job.
+pub const REMINDER: &str = "Reminder from Muster: ";
+
+impl Step {
+    /// The text of a prompt that asks for something, as a reminder does not.
+    pub fn request(&self) -> Option<&str> {
+        match self {
+            Self::Prompt { text } if !text.starts_with(REMINDER) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// About how many bytes it adds to a request, with the JSON around it.
+    pub fn size(&self) -> usize {
+        const WRAPPING: usize = 100;
+        match self {
+            Self::Prompt { text } => WRAPPING + text.len(),
+            Self::Turn(turn) => turn.size() + WRAPPING * (1 + turn.calls.len()),
+            Self::Result(result) => WRAPPING + result.output.len(),
+            Self::Intent { .. } | Self::Compaction(_) => 0,
+        }
+    }
+}
+
+impl Turn {
+    /// The bytes that the model wrote, its thinking aside.
+    pub fn size(&self) -> usize {
+        self.text.len() + self.calls.iter().map(|call| call.arguments.len()).sum::<usize>()
+    }
 }
 
 /// One whole answer from a model.
@@ -73,6 +107,8 @@ pub struct ToolCall {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ToolResult {
     pub call_id: String,
+    /// In its run, which sets it. `read_output` goes by this.
+    pub position: i32,
     /// One line for a person, such as "Edited src/cart.rs +12 −3".
     pub label: String,
     /// What the model reads.

@@ -14,6 +14,8 @@ pub struct Model {
     /// Set if it is part of a task's transcript and holds something for a person to read.
     pub(super) shown_on_task_id: Option<TaskId>,
     pub step: crate::Json<Step>,
+    /// A result's output, if the step holds only a part of it.
+    pub whole_output: Option<String>,
     pub created_at: DateTimeUtc,
 }
 crate::store::entity!();

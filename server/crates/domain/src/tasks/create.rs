@@ -5,6 +5,8 @@ use sea_orm::ActiveValue::Set;
 use super::{Changes, Priority, Stage, Status, Task, by_ids, counts, waiting};
 use crate::events::{self, About};
 use crate::input::Field;
+use crate::money::caps;
+use crate::workspaces::{Workspace, WorkspaceState};
 use crate::{Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, workspaces};
 
 const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
@@ -29,7 +31,10 @@ pub struct NewTask {
 /// With a role, work starts at once, unless it has to wait for other tasks.
 pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask) -> Result<Task> {
     actor.require(Right::Work)?;
-    let workspace = workspaces::get(tx, workspace).await?.id;
+    let Workspace { state, name, .. } = workspaces::get(tx, workspace).await?;
+    if state == WorkspaceState::Archived {
+        return Err(Error::Conflict(format!("The workspace {name} is archived, and takes no new tasks.")));
+    }
     let title = TITLE.line(&new.title)?;
     let agent = match &new.role {
         Some(role) => Some(agents::for_task(tx, role).await?.id),
@@ -40,7 +45,7 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
         description: Set(DESCRIPTION.optional(new.description.as_deref())?.unwrap_or_default()),
         files: Set(Json(files(&new.files)?)),
         depends_on: Set(Json(dependencies(tx, workspace, new.depends_on).await?)),
-        budget_tokens: Set(new.budget_tokens.map(budget).transpose()?),
+
         id: Set(TaskId(tx.next_number().await?)),
         workspace_id: Set(workspace),
         owner_id: Set(actor.person()),
@@ -49,7 +54,8 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
         folded_title: Set(title.to_lowercase()),
         title: Set(title),
         priority: Set(new.priority),
-        tokens: Set(0),
+        paused: Set(false),
+        failed_agents: Set(Json(Vec::new())),
         status: Set(Status::Pending),
         stage: Set(Stage::Code),
         reworks: Set(0),
@@ -58,13 +64,12 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
         ..Default::default()
     };
     let task = row.insert(tx.db()).await?;
+    if let Some(tokens) = new.budget_tokens {
+        caps::limit_tokens(tx, task.id, tokens).await?;
+    }
     counts::add(tx, workspace, &[(Status::Pending, 1)]).await?;
     events::record(tx, About::Task(&task), "task.created", actor.name(), format!("created {}", task.label())).await?;
     if agent.is_some() { waiting::start_or_wait(tx, task).await } else { Ok(task) }
-}
-
-pub(super) fn budget(tokens: i64) -> Result<i64> {
-    if tokens > 0 { Ok(tokens) } else { Err(Error::invalid("budgetTokens", "A budget must be more than zero tokens.")) }
 }
 
 fn files(patterns: &[String]) -> Result<Vec<String>> {

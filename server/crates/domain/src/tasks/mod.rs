@@ -10,15 +10,14 @@ mod waiting;
 use chrono::Utc;
 pub use counts::{StatusCounts, counts};
 pub use create::{NewTask, create};
+pub(crate) use queries::under_way;
 pub use queries::{TaskFilter, by_ids, count, find, get, list};
-pub(crate) use queries::{agents_at_work, any_under_way, any_with_reviewer};
 pub(crate) use record::ActiveModel as Changes;
 use record::{Column, Entity};
 pub use record::{Model as Task, Priority, Stage, Status};
 use sea_orm::ActiveValue::Set;
-use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
-pub use steer::{Retry, assign, cancel, retry};
+pub use steer::{assign, cancel, pause, retry, steer};
 pub(crate) use waiting::start_those_waiting;
 
 use crate::{Result, TaskId, Tx};
@@ -37,6 +36,7 @@ pub(crate) async fn move_to(
     let moved = Changes {
         id: Set(task.id),
         status: Set(status),
+        paused: Set(false),
         stage: Set(stage),
         status_reason: Set(reason),
         activity: Set(None),
@@ -50,11 +50,5 @@ pub(crate) async fn move_to(
 /// For anything but the status.
 pub(crate) async fn change(tx: &Tx, id: TaskId, changes: Changes) -> Result<()> {
     Entity::update_many().set(changes).filter(Column::Id.eq(id)).exec(tx.db()).await?;
-    Ok(())
-}
-
-pub(crate) async fn charge(tx: &Tx, id: TaskId, tokens: i64) -> Result<()> {
-    let more = Expr::col(Column::Tokens).add(tokens);
-    Entity::update_many().col_expr(Column::Tokens, more).filter(Column::Id.eq(id)).exec(tx.db()).await?;
     Ok(())
 }

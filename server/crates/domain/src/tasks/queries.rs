@@ -4,9 +4,9 @@ use sea_orm::{
 };
 
 use super::record::{Column, Entity};
-use super::{Stage, Status, Task, counts};
+use super::{Status, Task, counts};
 use crate::input::Field;
-use crate::{Actor, AgentId, Db, Error, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
+use crate::{Actor, Db, Error, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
 
 const SEARCH: Field = Field { name: "search", label: "search", max_chars: 500 };
 
@@ -48,20 +48,10 @@ pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
     Ok(Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?)
 }
 
-pub(crate) async fn any_under_way(db: &Db, workspace: WorkspaceId) -> Result<bool> {
+pub(crate) async fn under_way(db: &Db, workspace: WorkspaceId) -> Result<Vec<TaskId>> {
     let tasks =
         Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Status.is_in(Status::UNDER_WAY));
-    Ok(tasks.one(db).await?.is_some())
-}
-
-pub(crate) async fn agents_at_work(db: &Db) -> Result<Vec<AgentId>> {
-    let working = Entity::find().filter(Column::Status.eq(Status::InProgress));
-    Ok(working.select_only().column(Column::AgentId).distinct().into_tuple().all(db).await?)
-}
-
-pub(crate) async fn any_with_reviewer(db: &Db) -> Result<bool> {
-    let tasks = Entity::find().filter(Column::Status.eq(Status::Review)).filter(Column::Stage.eq(Stage::Review));
-    Ok(tasks.one(db).await?.is_some())
+    Ok(tasks.select_only().column(Column::Id).into_tuple().all(db).await?)
 }
 
 fn matching(filter: &TaskFilter) -> Result<Select<Entity>> {

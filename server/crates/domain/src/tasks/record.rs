@@ -20,9 +20,9 @@ pub struct Model {
     /// Paths or globs that no other task may own at the same time.
     pub files: crate::Json<Vec<String>>,
     pub depends_on: crate::Json<Vec<TaskId>>,
-    pub budget_tokens: Option<i64>,
-    pub tokens: i64,
     pub status: Status,
+    /// Blocked because a person said so.
+    pub paused: bool,
     pub stage: Stage,
     /// Why it waits, is blocked or ended as it did.
     pub status_reason: Option<String>,
@@ -39,6 +39,8 @@ pub struct Model {
     pub feedback: Option<String>,
     /// How often its work was sent back since a person last had a say.
     pub reworks: i32,
+    /// Those that it was taken from since then.
+    pub failed_agents: crate::Json<Vec<AgentId>>,
     /// Its agent's closing words, when there was nothing to merge.
     pub answer: Option<String>,
     pub created_at: DateTimeUtc,
@@ -117,6 +119,11 @@ impl Status {
 }
 
 impl Stage {
+    /// The status of a task that waits for a worker in this stage.
+    pub(crate) fn queued_status(self) -> Status {
+        if self == Self::Code { Status::Assigned } else { Status::Review }
+    }
+
     /// The status of a task that is moving through this stage.
     pub fn status(self) -> Status {
         if self == Self::Code { Status::InProgress } else { Status::Review }

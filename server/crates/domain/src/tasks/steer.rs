@@ -1,21 +1,15 @@
 //! What a person can do to a task that exists.
 
-use sea_orm::ActiveValue::{NotSet, Set};
+use sea_orm::ActiveValue::Set;
 
-use super::create::budget;
-use super::{Changes, Stage, Status, Task, change, get, waiting};
+use super::{Changes, Stage, Status, Task, change, get, move_to, waiting};
 use crate::approvals::COMMENT;
 use crate::events::{self, About};
+use crate::input::Field;
 use crate::pipeline::{self, AdvanceTask};
-use crate::{Actor, Error, Result, Right, TaskId, Tx, agents, approvals, jobs, receipts};
+use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, agents, approvals, jobs, money, receipts};
 
-#[derive(Clone, Debug, Default)]
-pub struct Retry {
-    /// With one, the work goes back to its agent. Without, it goes on from the stage that it is in.
-    pub comment: Option<String>,
-    /// A new budget.
-    pub budget_tokens: Option<i64>,
-}
+const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_000 };
 
 pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
     actor.require(Right::Work)?;
@@ -30,46 +24,103 @@ pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Ta
     waiting::start_or_wait(tx, Task { agent_id: Some(agent.id), ..task }).await
 }
 
+/// Its agent reads the message before its next turn. Work that it has already submitted goes back to it.
+pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
+    actor.require(Right::Work)?;
+    let (task, message) = (unended(tx, id).await?, MESSAGE.required(message)?);
+    events::record(
+        tx,
+        About::Task(&task),
+        "task.steered",
+        actor.name(),
+        format!("wrote to the agent of {}", task.label()),
+    )
+    .await?;
+    pass_on(tx, actor, &task, &message).await?;
+    if task.stage == Stage::Code && (task.status != Status::Blocked || task.paused) {
+        jobs::wake(tx, &AdvanceTask(id)).await?;
+        return get(tx, id).await;
+    }
+    interrupt(tx, &task).await?;
+    take_up_again(tx, &task, Stage::Code).await
+}
+
+/// Cuts off what it is doing. [`retry`] has it go on from its last recorded step.
+pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
+    actor.require(Right::Work)?;
+    let task = unended(tx, id).await?;
+    if task.paused || task.status == Status::Pending || !approvals::pending_for(tx, &[id]).await?.is_empty() {
+        return Err(Error::Conflict(format!("#{id} is already waiting, so there is nothing to pause.")));
+    }
+    interrupt(tx, &task).await?;
+    events::record(tx, About::Task(&task), "task.paused", actor.name(), format!("paused {}", task.label())).await?;
+    let paused = move_to(tx, &task, Status::Blocked, task.stage, Some(format!("Paused by {}.", actor.name()))).await?;
+    change(tx, id, Changes { paused: Set(true), ..Default::default() }).await?;
+    Ok(Task { paused: true, ..paused })
+}
+
 /// Stops whatever it is running. Its work stays stored.
 pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = get(tx, id).await?;
-    if task.status.has_ended() {
-        return Err(Error::Conflict(format!("#{id} has already ended.")));
-    }
+    let task = unended(tx, id).await?;
     interrupt(tx, &task).await?;
-    approvals::withdraw(tx, id).await?;
     events::record(tx, About::Task(&task), "task.cancelled", actor.name(), format!("cancelled {}", task.label()))
         .await?;
     pipeline::end(tx, &task, Status::Cancelled, Some(format!("Cancelled by {}.", actor.name()))).await
 }
 
-pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, retry: Retry) -> Result<Task> {
+/// Takes up a task that is blocked, paused or cancelled. With a comment, the work goes back to its agent. Without, a
+/// blocked one goes on from the stage that it is in.
+pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = get(tx, id).await?;
-    if task.status != Status::Blocked {
-        return Err(Error::Conflict(format!("#{id} is not blocked, so there is nothing to retry.")));
+    let (task, comment) = (get(tx, id).await?, COMMENT.optional(comment)?);
+    if !matches!(task.status, Status::Blocked | Status::Cancelled | Status::Failed) {
+        return Err(Error::Conflict(format!(
+            "#{id} is not blocked, paused or cancelled, so there is nothing to retry."
+        )));
     }
-    let comment = COMMENT.optional(retry.comment.as_deref())?;
-    let budget_tokens = retry.budget_tokens.map(budget).transpose()?.map_or(NotSet, |tokens| Set(Some(tokens)));
+    let (kind, verb) = if task.paused { ("task.resumed", "resumed") } else { ("task.retried", "retried") };
+    events::record(tx, About::Task(&task), kind, actor.name(), format!("{verb} {}", task.label())).await?;
+    if let Some(comment) = &comment {
+        pass_on(tx, actor, &task, comment).await?;
+    }
+    if task.status.has_ended() {
+        // Its job may be clearing the checkout away, and is left to finish that first.
+        let revived = move_to(tx, &task, Status::Pending, Stage::Code, None).await?;
+        change(tx, id, fresh_start()).await?;
+        return if revived.agent_id.is_some() { waiting::start_or_wait(tx, revived).await } else { Ok(revived) };
+    }
     interrupt(tx, &task).await?;
-    change(tx, id, Changes { reworks: Set(0), budget_tokens, ..Default::default() }).await?;
-    events::record(tx, About::Task(&task), "task.retried", actor.name(), format!("retried {}", task.label())).await?;
-    let feedback = match comment {
-        Some(comment) => format!("{} says:\n\n{comment}", actor.name()),
-        None if task.stage == Stage::Code => format!("{} asks you to carry on.", actor.name()),
-        None => return pipeline::queue(tx, &task, task.stage).await,
-    };
-    pipeline::add_feedback(tx, &task, feedback).await?;
-    pipeline::queue(tx, &task, Stage::Code).await
+    take_up_again(tx, &task, if comment.is_some() { Stage::Code } else { task.stage }).await
+}
+
+async fn unended(tx: &Tx, id: TaskId) -> Result<Task> {
+    let task = get(tx, id).await?;
+    if task.status.has_ended() { Err(Error::Conflict(format!("#{id} has already ended."))) } else { Ok(task) }
+}
+
+async fn pass_on(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<()> {
+    pipeline::add_feedback(tx, task, format!("{} says:\n\n{words}", actor.name())).await
 }
 
 /// A push that is under way cannot be called back, and the task must not say otherwise.
 async fn interrupt(tx: &Tx, task: &Task) -> Result<()> {
     let job = AdvanceTask(task.id);
     let publishing = receipts::latest(tx, task.id).await?.is_some_and(|receipt| receipt.publishing);
-    if publishing && jobs::is_live(tx, &job).await? {
+    if publishing && task.stage == Stage::Merge && jobs::is_live(tx, &job).await? {
         return Err(Error::Conflict(format!("#{} is being merged right now.", task.id)));
     }
-    jobs::cancel(tx, &job).await
+    jobs::cancel(tx, &job).await?;
+    money::charge_cut_off_calls(tx).await?;
+    approvals::withdraw(tx, task.id).await
+}
+
+async fn take_up_again(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
+    change(tx, task.id, fresh_start()).await?;
+    pipeline::queue(tx, task, stage).await
+}
+
+/// A person has had a say, so the limits that lead to asking one begin anew.
+fn fresh_start() -> Changes {
+    Changes { reworks: Set(0), failed_agents: Set(Json(Vec::new())), ..Default::default() }
 }

@@ -1,22 +1,27 @@
 //! Workspaces: a project, and perhaps its git repository and check command.
 
+pub mod hosts;
 mod record;
 mod repository;
+pub mod supplies;
 
 use chrono::Utc;
-pub use record::Model as Workspace;
 use record::{ActiveModel, Column, Entity};
+pub use record::{Model as Workspace, WorkspaceState};
 use repository::Address;
-pub use repository::{CheckRun, Inspection, RepositoryProbe, inspect, try_check};
+pub use repository::{CheckRun, Inspection, RepositoryProbe, Trial, inspect, try_check};
 use sea_orm::ActiveValue::{self, NotSet, Set};
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, Value};
 
 use crate::events::{self, About};
 use crate::input::Field;
-use crate::{Actor, Db, Error, Page, PageRequest, Result, Right, Store, WorkspaceId, tasks};
+use crate::jobs::{self, Change};
+use crate::pipeline::AdvanceTask;
+use crate::{Actor, Db, Error, Page, PageRequest, Result, Right, Store, Tx, WorkspaceId, money, tasks};
 
 const NAME: Field = Field { name: "name", label: "name", max_chars: 100 };
 const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 10_000 };
+const SETUP_COMMAND: Field = Field { name: "setupCommand", label: "set-up command", max_chars: 2000 };
 const CHECK_COMMAND: Field = Field { name: "checkCommand", label: "check command", max_chars: 10_000 };
 
 #[derive(Clone, Debug, Default)]
@@ -24,6 +29,7 @@ pub struct NewWorkspace {
     pub name: String,
     pub description: Option<String>,
     pub repo_url: Option<String>,
+    pub setup_command: Option<String>,
     pub check_command: Option<String>,
 }
 
@@ -33,6 +39,7 @@ pub struct WorkspaceChanges {
     pub name: Option<String>,
     pub description: Option<String>,
     pub repo_url: Option<String>,
+    pub setup_command: Option<String>,
     pub check_command: Option<String>,
 }
 
@@ -40,6 +47,7 @@ pub async fn create(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, n
     actor.require(Right::Administer)?;
     let name = NAME.line(&new.name)?;
     let description = DESCRIPTION.optional(new.description.as_deref())?.unwrap_or_default();
+    let setup_command = SETUP_COMMAND.optional(new.setup_command.as_deref())?;
     let check_command = CHECK_COMMAND.optional(new.check_command.as_deref())?;
     let address = Address::reach(store, probe, new.repo_url.as_deref()).await?;
     let by = actor.name().to_owned();
@@ -52,6 +60,8 @@ pub async fn create(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, n
                 description: Set(description),
                 repo_url: Set(address.shown),
                 sealed_repo_url: Set(address.sealed),
+                state: Set(WorkspaceState::Active),
+                setup_command: Set(setup_command),
                 check_command: Set(check_command),
                 created_at: Set(Utc::now()),
             };
@@ -76,6 +86,7 @@ pub async fn update(
         id: Set(id),
         name: if_given(changes.name, |name| NAME.line(name))?,
         description: if_given(changes.description, |text| Ok(DESCRIPTION.optional(Some(text))?.unwrap_or_default()))?,
+        setup_command: if_given(changes.setup_command, |command| SETUP_COMMAND.optional(Some(command)))?,
         check_command: if_given(changes.check_command, |command| CHECK_COMMAND.optional(Some(command)))?,
         ..Default::default()
     };
@@ -89,7 +100,7 @@ pub async fn update(
     store
         .write(async move |tx| {
             // Their work and their approvals are about the old repository.
-            if moves && tasks::any_under_way(&tx, id).await? {
+            if moves && !tasks::under_way(&tx, id).await?.is_empty() {
                 let message = "Tasks are under way in this workspace. Finish or cancel them to change its repository.";
                 return Err(Error::invalid("repoUrl", message));
             }
@@ -99,6 +110,22 @@ pub async fn update(
             Ok(workspace)
         })
         .await
+}
+
+/// Pausing or archiving cuts off what its tasks are doing. They go on from there when it is active again.
+pub async fn set_state(tx: &Tx, actor: &Actor, id: WorkspaceId, state: WorkspaceState) -> Result<Workspace> {
+    actor.require(Right::Administer)?;
+    let workspace = Workspace { state, ..get(tx, id).await? };
+    ActiveModel { id: Set(id), state: Set(state), ..Default::default() }.update(tx.db()).await?;
+    if state == WorkspaceState::Active {
+        jobs::announce(tx, Change::Go).await?;
+    } else {
+        jobs::recall(tx, &tasks::under_way(tx, id).await?.into_iter().map(AdvanceTask).collect::<Vec<_>>()).await?;
+        money::charge_cut_off_calls(tx).await?;
+    }
+    let summary = format!("made the workspace {} {state}", workspace.name);
+    events::record(tx, About::Workspace(id), "workspace.updated", actor.name(), summary).await?;
+    Ok(workspace)
 }
 
 /// By slug.

@@ -15,7 +15,21 @@ pub struct Model {
     pub repo_url: Option<String>,
     /// The whole URL, if it held credentials.
     pub(super) sealed_repo_url: Option<String>,
+    pub state: WorkspaceState,
+    /// Fetches dependencies. It alone has the network without asking.
+    pub setup_command: Option<String>,
     pub check_command: Option<String>,
     pub created_at: DateTimeUtc,
 }
 crate::store::entity!();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, strum::Display)]
+#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum WorkspaceState {
+    Active,
+    /// Its tasks wait.
+    Paused,
+    /// Its tasks wait, and it takes no new ones.
+    Archived,
+}

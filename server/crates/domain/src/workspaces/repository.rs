@@ -5,9 +5,10 @@ use std::time::Duration;
 use secrecy::{ExposeSecret, SecretString};
 use url::Url;
 
-use super::{CHECK_COMMAND, Workspace};
+use super::supplies::Supply;
+use super::{CHECK_COMMAND, SETUP_COMMAND, Workspace};
 use crate::input::Field;
-use crate::{Actor, Error, Result, Right, Store};
+use crate::{Actor, Error, Result, Right, Store, WorkspaceId};
 
 const REPO_URL: Field = Field { name: "repoUrl", label: "repository's URL or folder", max_chars: 2000 };
 
@@ -17,7 +18,11 @@ pub trait RepositoryProbe: Send + Sync {
     /// Succeeds if it can be read and has a commit.
     async fn reach(&self, source: &SecretString) -> Result<(), String>;
     async fn inspect(&self, source: &SecretString) -> Result<Inspection, String>;
-    async fn try_check(&self, source: &SecretString, command: &str) -> Result<CheckRun, String>;
+    async fn try_check(&self, trial: Trial) -> Result<CheckRun, String>;
+    /// A host pattern in its usual spelling.
+    fn check_host(&self, pattern: &str) -> Result<String, String>;
+    /// Whether the sandbox can give a command this.
+    fn check_supply(&self, supply: &Supply) -> Result<(), String>;
     /// Why commands cannot be confined on this machine, and how to mend it.
     async fn sandbox_problem(&self) -> Option<String>;
 }
@@ -25,7 +30,18 @@ pub trait RepositoryProbe: Send + Sync {
 #[derive(Clone, Debug)]
 pub struct Inspection {
     pub branch: String,
+    pub suggested_setup: Option<String>,
     pub suggested_check: Option<String>,
+}
+
+/// Commands to try on a repository's target branch.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    pub source: SecretString,
+    /// One that already has this repository. The commands get its variables, files and hosts.
+    pub workspace: Option<WorkspaceId>,
+    pub setup_command: Option<String>,
+    pub check_command: String,
 }
 
 /// How a check command ended.
@@ -41,17 +57,21 @@ pub async fn inspect(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, 
     probe.inspect(&resolve(store, repo_url).await?).await.map_err(unusable)
 }
 
-/// Runs a command on the target branch, the way that it would run as a check.
+/// Runs the set-up and the check on the target branch, the way that they would run for a task.
 pub async fn try_check(
     store: &Store,
     probe: &dyn RepositoryProbe,
     actor: &Actor,
     repo_url: &str,
-    command: &str,
+    setup_command: Option<&str>,
+    check_command: &str,
 ) -> Result<CheckRun> {
     actor.require(Right::Administer)?;
-    let command = CHECK_COMMAND.required(command)?;
-    probe.try_check(&resolve(store, repo_url).await?, &command).await.map_err(unusable)
+    let (setup_command, check_command) =
+        (SETUP_COMMAND.optional(setup_command)?, CHECK_COMMAND.required(check_command)?);
+    let workspace = super::by_repo_url(store.db(), repo_url.trim()).await?.map(|workspace| workspace.id);
+    let trial = Trial { source: resolve(store, repo_url).await?, workspace, setup_command, check_command };
+    probe.try_check(trial).await.map_err(unusable)
 }
 
 impl Workspace {

@@ -10,7 +10,8 @@ use muster_domain::pipeline::{self, NewReview, Submission};
 use muster_domain::receipts::{ChangedFile, Diff, FileChange, Verdict};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
 use muster_domain::tasks::{self, NewTask, Task};
-use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, RepositoryProbe, Workspace};
+use muster_domain::workspaces::supplies::Supply;
+use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, RepositoryProbe, Trial, Workspace};
 use muster_domain::{Actor, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, random_token};
 use sea_orm::{ConnectionTrait, Database, Statement};
 use secrecy::{ExposeSecret, SecretString};
@@ -73,7 +74,7 @@ impl Fixture {
             name: "Shop".into(),
             repo_url: Some("https://git.example/shop.git".into()),
             check_command: Some(CHECK.into()),
-            description: None,
+            ..NewWorkspace::default()
         };
         let shop = workspaces::create(&store, &Repositories, &owner, shop).await.unwrap();
         Self { store, owner, shop, _folder: folder }
@@ -164,7 +165,7 @@ impl Fixture {
     }
 
     pub(crate) async fn decide(&self, actor: &Actor, id: ApprovalId, approve: bool, comment: &str) -> Result<Approval> {
-        let decision = Decision { approve, comment: Some(comment.into()) };
+        let decision = Decision { approve, comment: Some(comment.into()), always: false };
         write_with!(self.store, [actor], |tx| approvals::decide(tx, actor, id, decision))
     }
 
@@ -215,11 +216,19 @@ impl RepositoryProbe for Repositories {
 
     /// Gives away the address that it was handed, as the branch.
     async fn inspect(&self, source: &SecretString) -> Result<Inspection, String> {
-        Ok(Inspection { branch: source.expose_secret().into(), suggested_check: None })
+        Ok(Inspection { branch: source.expose_secret().into(), suggested_setup: None, suggested_check: None })
     }
 
-    async fn try_check(&self, _: &SecretString, command: &str) -> Result<CheckRun, String> {
-        Ok(check_run(true, command))
+    async fn try_check(&self, trial: Trial) -> Result<CheckRun, String> {
+        Ok(check_run(true, &trial.check_command))
+    }
+
+    fn check_host(&self, pattern: &str) -> Result<String, String> {
+        Ok(pattern.into())
+    }
+
+    fn check_supply(&self, _: &Supply) -> Result<(), String> {
+        Ok(())
     }
 
     async fn sandbox_problem(&self) -> Option<String> {

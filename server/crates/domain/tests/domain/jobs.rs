@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use muster_domain::jobs::{self, Job, Lane, Lease, Outcome, Setback, Worker};
+use muster_domain::jobs::{self, Change, Job, Lane, Lease, Outcome, Setback, Worker};
 use muster_domain::pipeline::AdvanceTask;
 use muster_domain::tasks::{self, NewTask, Priority, Status};
 use muster_domain::{Error, Result, Store, Tx};
@@ -139,7 +139,7 @@ async fn waking_a_job_ends_its_parking_but_not_a_wait_that_a_service_asked_for()
         .settle(Err(Setback { cause: "Slow down.".into(), retry_after: Some(Duration::from_secs(600)) }))
         .await;
     enqueue(&fixture, 2).await;
-    worker.next().await.settle(Ok(Outcome::Park)).await;
+    worker.next().await.settle(Ok(Outcome::Park(Change::Go, None))).await;
 
     enqueue(&fixture, 1).await;
     enqueue(&fixture, 2).await;
@@ -192,20 +192,27 @@ async fn cancelling_a_task_stops_its_handler_and_refuses_its_writes() {
 }
 
 #[tokio::test]
-async fn a_task_says_why_it_is_tried_again_and_is_blocked_in_the_end() {
+async fn a_failing_task_says_why_is_raised_to_its_owner_and_is_given_up_only_hours_later() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;
     let mut worker = watch::<AdvanceTask>(&fixture.store, 1);
-    worker.next().await.end(Err(Setback::new("The model is down.")));
-    let second = worker.next().await;
-    assert_eq!(fixture.task(id).await.status_reason.unwrap(), "The model is down. Muster will try again.");
-
-    fixture.execute("UPDATE jobs SET failures = 11").await;
-    second.settle(Err(Setback::new("The model is down."))).await;
-    let task = fixture.task(id).await;
-    assert_eq!(
-        (task.status, task.status_reason.unwrap().as_str()),
-        (Status::Blocked, "The model is down. Muster tried 12 times.")
-    );
-    assert!(fixture.jobs().await.is_empty());
+    let wake = async || fixture.store.write(async move |tx| jobs::enqueue(&tx, &AdvanceTask(id)).await).await.unwrap();
+    let mut fail_after = async |failures: u32| {
+        worker.next().await.settle(Ok(Outcome::Park(Change::Go, None))).await;
+        fixture.execute(&format!("UPDATE jobs SET failures = {failures}")).await;
+        wake().await;
+        worker
+            .next()
+            .await
+            .settle(Err(Setback { cause: "It is down.".into(), retry_after: Some(Duration::from_secs(600)) }))
+            .await;
+        let (task, live) = (fixture.task(id).await, fixture.jobs().await.contains(&"advance_task".into()));
+        fixture.execute("UPDATE jobs SET due_at = '2020-01-01T00:00:00+00:00'").await;
+        wake().await;
+        (task.status, task.status_reason.unwrap(), live)
+    };
+    assert_eq!(fail_after(0).await, (Status::Assigned, "It is down. Muster will try again.".into(), true));
+    let raised = |attempts| format!("It is down. That was {attempts} attempts. Spent so far: $0.00 (0 tokens).");
+    assert_eq!(fail_after(5).await, (Status::Blocked, raised(6), true));
+    assert_eq!(fail_after(119).await, (Status::Blocked, raised(120), false));
 }

@@ -5,13 +5,16 @@
 mod access;
 mod chats;
 mod commands;
+mod compaction;
 mod events;
 mod fixture;
 mod jobs;
 mod models;
+mod money;
 mod people;
 mod pipeline;
 mod runs;
+mod steering;
 mod store;
 mod tasks;
 mod workspaces;

@@ -1,10 +1,12 @@
 use std::sync::Arc;
 
-use muster_domain::models::{Endpoint, ModelChoice, ModelProbe, Models, Provider};
-use muster_domain::{Error, Result};
+use muster_domain::models::{self, Endpoint, ModelChoice, ModelProbe, Models, Provider, Slot};
+use muster_domain::{AgentId, Error, Result, agents};
 use secrecy::ExposeSecret;
 
-use crate::fixture::Fixture;
+use crate::fixture::{Fixture, write_with};
+
+const CODER: AgentId = AgentId(3);
 
 struct RefusesWrongKey;
 
@@ -24,12 +26,17 @@ fn models(fixture: &Fixture, variables: &'static [(&str, &str)]) -> Result<Model
     Models::new(fixture.store.clone(), Arc::new(RefusesWrongKey), Arc::new(read))
 }
 
+async fn first(models: &Models) -> Endpoint {
+    models.route(CODER).await.unwrap().remove(0).endpoint
+}
+
 fn choice(base_url: &str, key: Option<&str>) -> ModelChoice {
     ModelChoice {
         provider: Provider::OpenAi,
         name: "small".into(),
         base_url: Some(base_url.into()),
         key: key.map(Into::into),
+        context_window: None,
     }
 }
 
@@ -37,11 +44,11 @@ fn choice(base_url: &str, key: Option<&str>) -> ModelChoice {
 async fn a_choice_is_kept_only_if_the_model_answers_and_its_key_is_sealed() {
     let fixture = Fixture::new().await;
     let models = models(&fixture, &[]).unwrap();
-    assert!(models.set(&fixture.owner, choice("", Some("wrong"))).await.is_err());
-    assert!(models.current().await.unwrap_err().to_string().starts_with("No model is set."));
+    assert!(models.save(&fixture.owner, Slot::Default, choice("", Some("wrong"))).await.is_err());
+    assert!(!models.is_set().await.unwrap());
 
-    assert!(models.set(&fixture.owner, choice("", Some(" canary\n"))).await.unwrap().has_key);
-    assert_eq!(key(&models.current().await.unwrap()), Some("canary"));
+    assert!(models.save(&fixture.owner, Slot::Default, choice("", Some(" canary\n"))).await.unwrap().has_key);
+    assert_eq!(key(&first(&models).await), Some("canary"));
     let sealed = fixture.texts("SELECT sealed_key FROM models").await.remove(0);
     assert!(!sealed.contains("canary") && !sealed.contains(&hex::encode("canary")));
 }
@@ -51,8 +58,8 @@ async fn a_key_never_goes_to_another_server_than_it_was_given_for() {
     let fixture = Fixture::new().await;
     let models = models(&fixture, &[("OPENAI_API_KEY", "from-variable"), ("ANTHROPIC_API_KEY", "not-chosen")]).unwrap();
     let key_after = async |choice| {
-        models.set(&fixture.owner, choice).await.unwrap();
-        key(&models.current().await.unwrap()).map(str::to_owned)
+        models.save(&fixture.owner, Slot::Default, choice).await.unwrap();
+        key(&first(&models).await).map(str::to_owned)
     };
     assert_eq!(key_after(choice("", Some("typed"))).await.unwrap(), "from-variable");
     assert_eq!(key_after(choice("https://one.example/v1", Some("typed"))).await.unwrap(), "typed");
@@ -66,10 +73,39 @@ async fn variables_win_and_lock_the_setting() {
     let set =
         models(&fixture, &[("MUSTER_MODEL", "OpenAI/vendor/big"), ("OPENAI_BASE_URL", "https://one.example/v1/")])
             .unwrap();
-    let settings = set.settings(&fixture.owner).await.unwrap().unwrap();
+    let settings = set.list(&fixture.owner).await.unwrap().remove(0);
     assert_eq!((&*settings.name, &*settings.base_url, settings.locked), ("vendor/big", "https://one.example/v1", true));
-    assert!(matches!(set.set(&fixture.owner, choice("", None)).await, Err(Error::Conflict(_))));
+    assert!(matches!(set.save(&fixture.owner, Slot::Default, choice("", None)).await, Err(Error::Conflict(_))));
 
     let error = models(&fixture, &[("MUSTER_MODEL", "big")]).err().unwrap();
     assert_eq!(error.to_string(), "MUSTER_MODEL must be anthropic/ID or openai/ID, not \"big\".");
+}
+
+#[tokio::test]
+async fn an_agents_model_goes_before_its_roles_and_the_default_and_the_fallbacks_follow() {
+    let fixture = Fixture::new().await;
+    let (all, owner) =
+        (models(&fixture, &[("OPENAI_BASE_URL", "https://elsewhere.example/v1")]).unwrap(), &fixture.owner);
+    let add = async |name: &str| {
+        all.save(owner, Slot::New, ModelChoice { name: name.into(), ..choice("https://one.example/v1", None) })
+            .await
+            .unwrap()
+            .id
+    };
+    let (a, b, c) = (add("a").await, add("b").await, add("c").await);
+    let route =
+        async || all.route(CODER).await.unwrap().into_iter().map(|model| model.endpoint.name).collect::<String>();
+    assert_eq!(first(&all).await.base_url, "https://one.example/v1", "a model on a server of its own stays there");
+
+    let fallbacks = vec![c, b, a];
+    write_with!(fixture.store, [owner], |tx| models::set_fallbacks(tx, owner, &fallbacks)).unwrap();
+    assert_eq!(route().await, "acb");
+    write_with!(fixture.store, [owner], |tx| models::set_for_role(tx, owner, "coder", Some(b))).unwrap();
+    assert_eq!(route().await, "bca");
+    write_with!(fixture.store, [owner], |tx| agents::set_model(tx, owner, CODER, Some(c))).unwrap();
+    assert_eq!(route().await, "cba");
+
+    write_with!(fixture.store, [owner], |tx| models::remove(tx, owner, c)).unwrap();
+    assert!(matches!(write_with!(fixture.store, [owner], |tx| models::remove(tx, owner, a)), Err(Error::Conflict(_))));
+    assert_eq!(route().await, "ba");
 }

@@ -2,7 +2,7 @@ use muster_domain::agents::Role;
 use muster_domain::approvals::{self, ApprovalStatus};
 use muster_domain::pipeline::{self, Landing, fenced};
 use muster_domain::receipts::{self, Verdict};
-use muster_domain::tasks::{self, Retry, Stage, Status, Task};
+use muster_domain::tasks::{self, Stage, Status, Task};
 use muster_domain::{Error, Result, TaskId};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
@@ -19,9 +19,13 @@ impl Fixture {
         self.store.write(async move |tx| pipeline::record_merge(&tx, id).await).await
     }
 
+    async fn read_feedback(&self, id: TaskId) {
+        self.store.write(async move |tx| pipeline::take_feedback(&tx, id).await).await.unwrap();
+    }
+
     async fn retry(&self, id: TaskId, comment: &str) -> Result<Task> {
-        let (owner, retry) = (&self.owner, Retry { comment: Some(comment.into()), budget_tokens: None });
-        write_with!(self.store, [owner], |tx| tasks::retry(tx, owner, id, retry))
+        let owner = &self.owner;
+        write_with!(self.store, [owner, comment], |tx| tasks::retry(tx, owner, id, Some(comment)))
     }
 
     pub(crate) async fn cancel(&self, id: TaskId) -> Result<Task> {
@@ -73,6 +77,7 @@ async fn failed_checks_go_back_with_their_output_until_a_person_is_asked() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;
     for round in 0..6 {
+        fixture.read_feedback(id).await;
         fixture.submit(id, "Done.").await.unwrap();
         let task = fixture.check(id, check_run(false, "expected 42\n")).await.unwrap();
         assert_eq!(
@@ -112,6 +117,7 @@ async fn a_rejection_goes_back_with_its_comment_and_without_one_waits_for_a_pers
     assert_eq!((task.status, task.stage), (Status::Assigned, Stage::Code));
     assert!(task.feedback.unwrap().ends_with("Warmer, please."));
 
+    fixture.read_feedback(id).await;
     let second = fixture.bring_to_approval(id).await;
     assert_ne!(second.receipt_id, first.receipt_id);
     fixture.decide(&fixture.owner, second.id, false, " ").await.unwrap();
@@ -149,6 +155,7 @@ async fn a_task_without_changes_says_that_nothing_was_merged() {
     let undone = fixture.create(for_coder("Undone")).await;
     fixture.submit(undone, "Done.").await.unwrap();
     fixture.check(undone, check_run(false, "no")).await.unwrap();
+    fixture.read_feedback(undone).await;
     assert_eq!(fixture.conclude(undone, "All good now.").await.status, Status::Blocked);
 }
 
@@ -163,7 +170,10 @@ async fn no_order_of_moves_merges_what_was_not_checked_reviewed_and_approved() {
         for _ in 0..80 {
             let well = random.random_bool(0.8);
             let moved = match random.random_range(0..7) {
-                0 => fixture.submit(id, "Done.").await.map(drop),
+                0 => {
+                    fixture.read_feedback(id).await;
+                    fixture.submit(id, "Done.").await.map(drop)
+                }
                 1 => fixture.check(id, check_run(well, "")).await.map(drop),
                 2 => fixture
                     .review_as(&reviewer, id, if well { Verdict::Approve } else { Verdict::RequestChanges })
@@ -180,7 +190,7 @@ async fn no_order_of_moves_merges_what_was_not_checked_reviewed_and_approved() {
             assert!(moved.as_ref().err().is_none_or(Error::is_refusal), "{moved:?}");
         }
         for receipt in
-            receipts::of_task(fixture.db(), id).await.unwrap().iter().filter(|one| one.merged_commit.is_some())
+            receipts::of_tasks(fixture.db(), &[id]).await.unwrap().iter().filter(|one| one.merged_commit.is_some())
         {
             merged += 1;
             assert_eq!(receipt.checks_passed, Some(true));

@@ -25,7 +25,13 @@ fn turn(text: &str, calls: &[&str], usage: Option<Usage>) -> Turn {
 }
 
 fn result(id: &str) -> Step {
-    Step::Result(ToolResult { call_id: id.into(), label: "Ran it".into(), output: "ok".into(), failed: false })
+    Step::Result(ToolResult {
+        call_id: id.into(),
+        position: 0,
+        label: "Ran it".into(),
+        output: "ok".into(),
+        failed: false,
+    })
 }
 
 #[tokio::test]
@@ -49,7 +55,8 @@ async fn a_run_goes_on_from_its_stored_steps_alone() {
         (Step::Prompt { text: "Again.".into() }, Next::AskModel),
     ];
     for (step, next) in story {
-        transcript.append(&started.lease, step).await.unwrap();
+        transcript.note(step);
+        transcript.save(&started.lease).await.unwrap();
         let reloaded = runs::resume(fixture.db(), subject).await.unwrap().unwrap();
         assert_eq!(reloaded.next(), next);
         assert_eq!(
@@ -66,9 +73,11 @@ async fn a_call_gets_one_result_and_its_operation_goes_with_it() {
     let mut worker = watch::<AdvanceTask>(&fixture.store, 1);
     let started = worker.next().await;
     let mut transcript = fixture.start_run(Role::Coder, subject).await;
-    transcript.append(&started.lease, Step::Turn(turn("", &["a"], None))).await.unwrap();
+    transcript.note(Step::Turn(turn("", &["a"], None)));
+    transcript.save(&started.lease).await.unwrap();
     let mut late = runs::resume(fixture.db(), subject).await.unwrap().unwrap();
-    transcript.append(&started.lease, result("a")).await.unwrap();
+    transcript.note(result("a"));
+    transcript.save(&started.lease).await.unwrap();
 
     let (owner, shop) = (fixture.owner.clone(), fixture.shop.id);
     let second = late.append_with(&started.lease, async move |tx| {
@@ -79,18 +88,45 @@ async fn a_call_gets_one_result_and_its_operation_goes_with_it() {
 }
 
 #[tokio::test]
-async fn a_task_is_charged_for_each_turn_also_when_the_server_reports_nothing() {
+async fn a_long_output_is_shown_in_part_and_kept_whole() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;
     let mut worker = watch::<AdvanceTask>(&fixture.store, 1);
     let started = worker.next().await;
     let mut transcript = fixture.start_run(Role::Coder, Subject::Work(id)).await;
-    let usage = Usage { input: 1, cache_read: 20, cache_write: 300, output: 4000 };
-    transcript.append(&started.lease, Step::Turn(turn("", &[], Some(usage)))).await.unwrap();
-    assert_eq!(fixture.task(id).await.tokens, 4321);
+    let output = format!("start{}end", "x".repeat(5000));
+    transcript.note(Step::Turn(turn("", &["a"], None)));
+    transcript.note_result(
+        ToolResult { call_id: "a".into(), position: 0, label: "Ran it".into(), output: output.clone(), failed: false },
+        200,
+    );
+    transcript.save(&started.lease).await.unwrap();
 
-    transcript.append(&started.lease, Step::Turn(turn(&"word ".repeat(1000), &[], None))).await.unwrap();
-    assert!(fixture.task(id).await.tokens > 4321 + 1000);
-    let shown = runs::steps_of_task(fixture.db(), id, &PageRequest::default()).await.unwrap().items;
-    assert_eq!(shown.iter().map(|step| step.position).collect::<Vec<_>>(), [0, 2], "a turn without words is not shown");
+    let Step::Result(shown) = &transcript.steps()[2] else { panic!() };
+    assert!(shown.output.len() <= 200 && shown.output.contains("id 2 and offset 40") && shown.output.ends_with("end"));
+    assert_eq!(runs::output(fixture.db(), transcript.run().id, 2).await.unwrap().unwrap(), output);
+    let steps = runs::steps_of_task(fixture.db(), id, &PageRequest::default()).await.unwrap().items;
+    assert_eq!(steps.iter().map(|step| step.position).collect::<Vec<_>>(), [0, 2], "a turn without words is not shown");
+}
+
+#[tokio::test]
+async fn a_compacted_run_is_loaded_from_its_compaction_and_keeps_its_count_of_turns() {
+    let fixture = Fixture::new().await;
+    let subject = Subject::Work(fixture.create(for_coder("Work")).await);
+    let mut worker = watch::<AdvanceTask>(&fixture.store, 1);
+    let started = worker.next().await;
+    let mut transcript = fixture.start_run(Role::Coder, subject).await;
+    for round in 0..40 {
+        transcript.note(Step::Turn(turn(&"word ".repeat(100), &["a"], None)));
+        transcript.note(result("a"));
+        if round % 15 == 14 {
+            transcript.compact(1000);
+        }
+    }
+    transcript.save(&started.lease).await.unwrap();
+
+    let reloaded = runs::resume(fixture.db(), subject).await.unwrap().unwrap();
+    assert_eq!((reloaded.steps(), reloaded.estimated_tokens()), (transcript.steps(), transcript.estimated_tokens()));
+    assert!(reloaded.steps().len() < 30);
+    assert_eq!((reloaded.streak().turns, reloaded.next_position()), (40, 83));
 }

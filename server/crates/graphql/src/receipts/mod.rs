@@ -21,7 +21,7 @@ pub(crate) struct Receipt(Batched<receipts::Receipt, Loaders>);
 struct Loaders {
     checks: Loader<ReceiptId, Check>,
     reviews: Loader<ReceiptId, Review>,
-    approval: Loader<ReceiptId, Approval>,
+    approval: Loader<Option<ReceiptId>, Approval>,
 }
 
 #[Object]
@@ -81,7 +81,7 @@ impl Receipt {
             let approvals = approvals::for_receipts(ctx.db(), &self.batch_ids()).await?;
             Ok(Approval::keyed(approvals, |approval| approval.receipt_id))
         };
-        self.0.loaders().approval.optional(self.0.id, load).await
+        self.0.loaders().approval.optional(Some(self.0.id), load).await
     }
 
     async fn created_at(&self) -> DateTime<Utc> {

@@ -1,6 +1,6 @@
 use async_graphql::{Context, ID, InputObject, Object};
 use muster_domain::Result;
-use muster_domain::tasks::{self, NewTask, Retry};
+use muster_domain::tasks::{self, NewTask};
 
 use super::{Priority, Task};
 use crate::context::{Call, known};
@@ -37,16 +37,21 @@ impl TaskMutation {
         ctx.write(async move |tx, actor| tasks::cancel(&tx, &actor, known(&id, "task")?).await).await.map(Task::from)
     }
 
-    /// Takes up a blocked task again. With a comment, the work goes back to its agent with that comment.
-    async fn retry_task(
-        &self,
-        ctx: &Context<'_>,
-        id: ID,
-        comment: Option<String>,
-        budget_tokens: Option<i64>,
-    ) -> Result<Task> {
-        let retry = Retry { comment, budget_tokens };
-        let retry = ctx.write(async move |tx, actor| tasks::retry(&tx, &actor, known(&id, "task")?, retry).await);
+    /// Its agent reads the message before its next turn. Work that it has already submitted goes back to it.
+    async fn steer_task(&self, ctx: &Context<'_>, id: ID, message: String) -> Result<Task> {
+        let steer = ctx.write(async move |tx, actor| tasks::steer(&tx, &actor, known(&id, "task")?, &message).await);
+        steer.await.map(Task::from)
+    }
+
+    /// Cuts off what it is doing. `retryTask` has it go on from its last recorded step.
+    async fn pause_task(&self, ctx: &Context<'_>, id: ID) -> Result<Task> {
+        ctx.write(async move |tx, actor| tasks::pause(&tx, &actor, known(&id, "task")?).await).await.map(Task::from)
+    }
+
+    /// Takes up a task that is blocked, paused or cancelled. With a comment, the work goes back to its agent with that.
+    async fn retry_task(&self, ctx: &Context<'_>, id: ID, comment: Option<String>) -> Result<Task> {
+        let retry =
+            ctx.write(async move |tx, actor| tasks::retry(&tx, &actor, known(&id, "task")?, comment.as_deref()).await);
         retry.await.map(Task::from)
     }
 }

@@ -1,5 +1,6 @@
 use async_graphql::{Context, ID, Object};
 use chrono::{DateTime, Utc};
+use muster_domain::money::{self, caps};
 use muster_domain::{
     AgentId, Db, PageRequest, PersonId, Result, TaskId, WorkspaceId, approvals, people, receipts, runs, tasks,
 };
@@ -9,6 +10,7 @@ use crate::agents::Agent;
 use crate::approvals::Approval;
 use crate::batch::{Batched, Loader};
 use crate::context::Call;
+use crate::money::{Cap, ModelCall, Spend};
 use crate::page::Connection;
 use crate::receipts::Receipt;
 use crate::workspaces::Workspace;
@@ -24,6 +26,8 @@ struct Loaders {
     dependency: Loader<TaskId, Task>,
     receipt: Loader<TaskId, Receipt>,
     receipts: Loader<TaskId, Receipt>,
+    spend: Loader<TaskId, money::Spend>,
+    cap: Loader<TaskId, caps::Cap>,
     pending_approval: Loader<TaskId, Approval>,
 }
 
@@ -56,6 +60,11 @@ impl Task {
     /// Why it waits, is blocked or failed, in a sentence for a person.
     async fn status_reason(&self) -> Option<&str> {
         self.0.status_reason.as_deref()
+    }
+
+    /// It is BLOCKED because a person has paused it.
+    async fn paused(&self) -> bool {
+        self.0.paused
     }
 
     async fn priority(&self) -> Priority {
@@ -110,12 +119,34 @@ impl Task {
     }
 
     /// Input plus output tokens, over all of its runs.
-    async fn tokens(&self) -> i64 {
-        self.0.tokens
+    async fn tokens(&self, ctx: &Context<'_>) -> Result<i64> {
+        Ok(self.spent(ctx.db()).await?.tokens)
     }
 
-    async fn budget_tokens(&self) -> Option<i64> {
-        self.0.budget_tokens
+    async fn spend(&self, ctx: &Context<'_>) -> Result<Spend> {
+        self.spent(ctx.db()).await.map(Into::into)
+    }
+
+    /// Its own, or the one for each task. Change it with `setCap`.
+    async fn cap(&self, ctx: &Context<'_>) -> Result<Cap> {
+        let load = || async {
+            let caps = caps::of_tasks(ctx.db(), &self.batch_ids()).await?;
+            Ok(caps.into_iter().map(|cap| (TaskId(cap.subject), cap)).collect())
+        };
+        let cap = self.0.loaders().cap.one(self.0.id, load).await?.clone();
+        Ok(Cap { cap, used: Some(self.spent(ctx.db()).await?) })
+    }
+
+    /// Its model calls, newest first.
+    #[graphql(complexity = "limits::page_cost(first, child_complexity)")]
+    async fn calls(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<ModelCall>> {
+        let page = money::calls_of_task(ctx.db(), self.0.id, &PageRequest { first, after }).await?;
+        Ok(Connection::new(page, |calls| calls.into_iter().map(Into::into)))
     }
 
     /// The agent's closing words, when there was nothing to merge.
@@ -175,6 +206,11 @@ impl Task {
 
     pub(super) fn all(records: Vec<tasks::Task>) -> impl Iterator<Item = Self> {
         Batched::all(records).map(Self)
+    }
+
+    async fn spent(&self, db: &Db) -> Result<money::Spend> {
+        let load = || async { Ok(money::of_tasks(db, &self.batch_ids()).await?.into_iter().collect()) };
+        Ok(self.0.loaders().spend.optional(self.0.id, load).await?.copied().unwrap_or_default())
     }
 
     fn batch_ids(&self) -> Vec<TaskId> {

@@ -24,6 +24,7 @@ impl Step {
     async fn kind(&self) -> StepKind {
         match *self.0.step {
             runs::Step::Prompt { .. } => StepKind::Prompt,
+            runs::Step::Compaction(_) => StepKind::Compaction,
             runs::Step::Turn(_) => StepKind::Prose,
             runs::Step::Intent { .. } | runs::Step::Result(_) => StepKind::Tool,
         }
@@ -38,7 +39,7 @@ impl Step {
     async fn html(&self) -> Option<String> {
         match &*self.0.step {
             runs::Step::Prompt { text } | runs::Step::Turn(Turn { text, .. }) => Some(markdown::to_html(text)),
-            runs::Step::Intent { .. } | runs::Step::Result(_) => None,
+            runs::Step::Intent { .. } | runs::Step::Result(_) | runs::Step::Compaction(_) => None,
         }
     }
 
@@ -65,6 +66,8 @@ enum StepKind {
     Prompt,
     Prose,
     Tool,
+    /// Earlier steps were shortened to fit the model's context. It has neither `html` nor `tool`.
+    Compaction,
 }
 
 #[derive(SimpleObject)]

@@ -1,8 +1,11 @@
 mod mutation;
+mod sandbox;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use muster_domain::{Db, PageRequest, Result, WorkspaceId, tasks, workspaces};
 pub(crate) use mutation::WorkspaceMutation;
+pub(crate) use sandbox::SandboxMutation;
+use sandbox::{AllowedHost, Supply};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, sought};
@@ -65,6 +68,29 @@ impl Workspace {
         self.0.repo_url.as_deref()
     }
 
+    async fn state(&self) -> WorkspaceState {
+        self.0.state.into()
+    }
+
+    /// Fetches dependencies, with the network, on the target branch's code.
+    async fn setup_command(&self) -> Option<&str> {
+        self.0.setup_command.as_deref()
+    }
+
+    /// The variables and untracked files that its commands get, without their values.
+    async fn supplies(&self, ctx: &Context<'_>) -> Result<Vec<Supply>> {
+        let names = workspaces::supplies::names(ctx.db(), self.0.id).await?;
+        Ok(names.into_iter().map(|(kind, name)| Supply { kind: kind.into(), name }).collect())
+    }
+
+    /// Those that its commands may reach without asking.
+    async fn hosts(&self, ctx: &Context<'_>) -> Result<Vec<AllowedHost>> {
+        let hosts = workspaces::hosts::list(ctx.db(), self.0.id).await?.into_iter();
+        Ok(hosts
+            .map(|host| AllowedHost { host: host.pattern, private: host.private, granted_by: host.granted_by })
+            .collect())
+    }
+
     async fn check_command(&self) -> Option<&str> {
         self.0.check_command.as_deref()
     }
@@ -108,4 +134,14 @@ impl From<workspaces::Workspace> for Workspace {
 struct TaskCount {
     status: TaskStatus,
     count: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, async_graphql::Enum)]
+#[graphql(remote = "workspaces::WorkspaceState")]
+enum WorkspaceState {
+    Active,
+    /// Its tasks wait.
+    Paused,
+    /// Its tasks wait, and it takes no new ones.
+    Archived,
 }

@@ -2,7 +2,7 @@ use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use muster_domain::Result;
 use muster_domain::workspaces::{self, NewWorkspace, WorkspaceChanges};
 
-use super::Workspace;
+use super::{Workspace, WorkspaceState};
 use crate::Backend;
 use crate::context::{Call, known};
 
@@ -13,30 +13,50 @@ pub(crate) struct WorkspaceMutation;
 impl WorkspaceMutation {
     async fn create_workspace(&self, ctx: &Context<'_>, input: CreateWorkspaceInput) -> Result<Workspace> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let CreateWorkspaceInput { name, description, repo_url, check_command } = input;
-        let new = NewWorkspace { name, description, repo_url, check_command };
+        let CreateWorkspaceInput { name, description, repo_url, setup_command, check_command } = input;
+        let new = NewWorkspace { name, description, repo_url, setup_command, check_command };
         workspaces::create(store, &**repositories, ctx.actor()?, new).await.map(Workspace::from)
     }
 
     async fn update_workspace(&self, ctx: &Context<'_>, input: UpdateWorkspaceInput) -> Result<Workspace> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let UpdateWorkspaceInput { id, name, description, repo_url, check_command } = input;
-        let changes = WorkspaceChanges { name, description, repo_url, check_command };
+        let UpdateWorkspaceInput { id, name, description, repo_url, setup_command, check_command } = input;
+        let changes = WorkspaceChanges { name, description, repo_url, setup_command, check_command };
         let (actor, id) = (ctx.actor()?, known(&id, "workspace")?);
         workspaces::update(store, &**repositories, actor, id, changes).await.map(Workspace::from)
     }
 
-    /// Reaches a repository and suggests a check command from its files.
+    /// Pausing or archiving cuts off what its tasks are doing. They go on from there when it is active again.
+    async fn set_workspace_state(&self, ctx: &Context<'_>, id: ID, state: WorkspaceState) -> Result<Workspace> {
+        let set = ctx.write(async move |tx, actor| {
+            workspaces::set_state(&tx, &actor, known(&id, "workspace")?, state.into()).await
+        });
+        set.await.map(Workspace::from)
+    }
+
+    /// Reaches a repository and suggests a set-up and a check command from its files.
     async fn inspect_repository(&self, ctx: &Context<'_>, repo_url: String) -> Result<RepositoryInspection> {
         let Backend { store, repositories, .. } = ctx.backend();
         let found = workspaces::inspect(store, &**repositories, ctx.actor()?, &repo_url).await?;
-        Ok(RepositoryInspection { branch: found.branch, suggested_check: found.suggested_check })
+        Ok(RepositoryInspection {
+            branch: found.branch,
+            suggested_setup: found.suggested_setup,
+            suggested_check: found.suggested_check,
+        })
     }
 
-    /// Runs a command in the sandbox on a repository's target branch. May take minutes.
-    async fn try_check(&self, ctx: &Context<'_>, repo_url: String, command: String) -> Result<CheckTrial> {
+    /// Runs the set-up and the check in the sandbox on a repository's target branch. May take minutes.
+    async fn try_check(
+        &self,
+        ctx: &Context<'_>,
+        repo_url: String,
+        setup_command: Option<String>,
+        command: String,
+    ) -> Result<CheckTrial> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let run = workspaces::try_check(store, &**repositories, ctx.actor()?, &repo_url, &command).await?;
+        let run =
+            workspaces::try_check(store, &**repositories, ctx.actor()?, &repo_url, setup_command.as_deref(), &command)
+                .await?;
         Ok(CheckTrial { passed: run.passed, output: run.output, seconds: run.took.as_secs_f64() })
     }
 }
@@ -47,6 +67,8 @@ struct CreateWorkspaceInput {
     description: Option<String>,
     /// A git URL or a folder on the server.
     repo_url: Option<String>,
+    /// Fetches dependencies, with the network, on the target branch's code.
+    setup_command: Option<String>,
     /// Run by the server on every submitted commit.
     check_command: Option<String>,
 }
@@ -58,12 +80,14 @@ struct UpdateWorkspaceInput {
     name: Option<String>,
     description: Option<String>,
     repo_url: Option<String>,
+    setup_command: Option<String>,
     check_command: Option<String>,
 }
 
 #[derive(SimpleObject)]
 struct RepositoryInspection {
     branch: String,
+    suggested_setup: Option<String>,
     suggested_check: Option<String>,
 }
 

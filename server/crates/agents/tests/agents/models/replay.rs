@@ -49,7 +49,13 @@ impl Run {
 }
 
 fn result(call_id: &str, output: &str) -> Step {
-    Step::Result(ToolResult { call_id: call_id.into(), label: String::new(), output: output.into(), failed: true })
+    Step::Result(ToolResult {
+        call_id: call_id.into(),
+        position: 0,
+        label: String::new(),
+        output: output.into(),
+        failed: true,
+    })
 }
 
 fn awkward_replies() -> [(Reply, Stop); 9] {

@@ -1,35 +1,59 @@
 //! Where one task's work lies: in the database for good, and in a checkout for as long as that is handy.
 
+mod gear;
+mod permits;
+mod setup;
+
 use std::sync::Arc;
 
+pub(crate) use gear::Gear;
+use muster_domain::jobs::Lease;
 use muster_domain::pipeline::{self, Pack};
 use muster_domain::tasks::{self, Task};
 use muster_domain::workspaces::Workspace;
-use muster_domain::{Store, TaskId};
-use muster_workbench::{Checkout, CommitId, Repository, Saved, Work};
-use tokio::sync::OnceCell;
+use muster_domain::{TaskId, WorkspaceId};
+use muster_workbench::{Checkout, CommitId, Fingerprint, Repository, Saved, Work};
+use tokio::sync::{Mutex, OnceCell};
 
 use crate::Crew;
 use crate::halt::Halt;
 
-pub(crate) struct Site {
+pub(crate) struct Site<'a> {
     pub(crate) repository: Repository,
-    store: Store,
-    task: TaskId,
+    pub(crate) task: TaskId,
+    crew: &'a Crew,
+    lease: &'a Lease,
+    workspace: WorkspaceId,
     checkout: OnceCell<Arc<Checkout>>,
+    /// The set-up command, base and changed manifests that the checkout was last readied for.
+    equipped: Mutex<Option<(String, CommitId, Option<Fingerprint>)>>,
 }
 
-impl Site {
+impl<'a> Site<'a> {
     /// `None` for a workspace without a repository. Runs no git.
-    pub(crate) fn of(crew: &Crew, store: &Store, workspace: &Workspace, task: TaskId) -> Result<Option<Self>, Halt> {
-        let Some(source) = workspace.source(store)? else { return Ok(None) };
-        Ok(Some(Self { repository: crew.repository(&source)?, store: store.clone(), task, checkout: OnceCell::new() }))
+    pub(crate) fn of(
+        crew: &'a Crew,
+        lease: &'a Lease,
+        workspace: &Workspace,
+        task: TaskId,
+    ) -> Result<Option<Self>, Halt> {
+        let Some(source) = workspace.source(lease.store())? else { return Ok(None) };
+        let (repository, workspace) = (crew.repository(&source)?, workspace.id);
+        Ok(Some(Self {
+            repository,
+            task,
+            crew,
+            lease,
+            workspace,
+            checkout: OnceCell::new(),
+            equipped: Mutex::default(),
+        }))
     }
 
     /// On first use it is set to the last recorded step, which discards what an interrupted one left behind.
     pub(crate) async fn checkout(&self) -> Result<&Arc<Checkout>, Halt> {
         let open = async || {
-            let task = tasks::get(self.store.db(), self.task).await?;
+            let task = tasks::get(self.lease.db(), self.task).await?;
             let base = base_of(&task)?;
             let work = self.work(base, task.work_commit.as_deref().unwrap_or(base)).await?;
             Ok(Arc::new(self.repository.checkout(&self.name(), &work).await?))
@@ -41,13 +65,26 @@ impl Site {
     pub(crate) async fn work(&self, base: &str, tip: &str) -> Result<Work, Halt> {
         let mut work = Work { base: base.parse()?, tip: tip.parse()?, packs: Vec::new() };
         if work.tip != work.base && !self.repository.has(&work.tip).await? {
-            work.packs = pipeline::packs(self.store.db(), self.task, base).await?;
+            work.packs = pipeline::packs(self.lease.db(), self.task, base).await?;
         }
         Ok(work)
     }
 
-    pub(crate) async fn remove_checkout(&self) -> Result<(), Halt> {
+    /// Sets the live line on the task's card.
+    pub(crate) async fn show(&self, activity: &str) -> Result<(), Halt> {
+        let (task, activity) = (self.task, activity.to_owned());
+        Ok(self.lease.write(async move |tx| pipeline::set_activity(&tx, task, Some(&activity)).await).await?)
+    }
+
+    /// Removes the task's checkout and its own caches.
+    pub(crate) async fn clear_away(&self) -> Result<(), Halt> {
+        self.crew.workbench.remove_caches(&self.cache_name(true)).await?;
         Ok(self.repository.remove_checkout(&self.name()).await?)
+    }
+
+    /// [`Self::work`] for any commit that the task has saved, whichever base it was on then.
+    async fn stored_work(&self, commit: &str) -> Result<Work, Halt> {
+        self.work(&pipeline::base_of_pack(self.lease.db(), self.task, commit).await?, commit).await
     }
 
     fn name(&self) -> String {

@@ -1,0 +1,62 @@
+//! Asking a person before a command gets more than the sandbox gives: the network, or the whole machine.
+
+use sea_orm::ActiveValue::Set;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+
+use super::record::{ActiveModel, Column, Entity};
+use super::{Approval, ApprovalKind, ApprovalStatus, card, open};
+use crate::{ApprovalId, Db, Json, Result, TaskId, Tx, pipeline, tasks};
+
+/// A person has to read all of what they allow.
+pub const MAX_COMMAND_CHARS: usize = 3000;
+
+#[derive(Clone, Debug)]
+pub struct Permit {
+    pub kind: ApprovalKind,
+    /// Names the exact thing that is asked for, within its task. The answer holds for that and nothing else.
+    pub key: String,
+    pub command: String,
+    pub network: bool,
+    /// With none, the network means any public host.
+    pub hosts: Vec<String>,
+    /// The sandbox does not work on this machine.
+    pub unconfined: bool,
+    /// For a set-up or a check, the commit that it would run on.
+    pub commit: Option<String>,
+    /// For a set-up, the manifests that have changed.
+    pub files: Vec<String>,
+}
+
+/// The task waits, and holds no worker, until a person decides.
+pub async fn ask(tx: &Tx, task: TaskId, permit: Permit) -> Result<Approval> {
+    let task = tasks::get(tx, task).await?;
+    let asked = ActiveModel {
+        summary: Set(card::permit_summary(&task, &permit)),
+        kind: Set(permit.kind),
+        key: Set(permit.key),
+        command: Set(Some(permit.command)),
+        network: Set(permit.network),
+        hosts: Set(Json(permit.hosts)),
+        unconfined: Set(permit.unconfined),
+        commit: Set(permit.commit),
+        ..Default::default()
+    };
+    let approval = open(tx, &task, asked, format!("asks to run a command for {}", task.label())).await?;
+    pipeline::await_decision(tx, &task, task.stage, &approval).await?;
+    Ok(approval)
+}
+
+/// What a person has decided about it, if they have.
+pub async fn decided(db: &Db, task: TaskId, key: &str) -> Result<Option<Approval>> {
+    let asked = Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Key.eq(key));
+    let decided = asked.filter(Column::Status.is_in([ApprovalStatus::Approved, ApprovalStatus::Rejected]));
+    Ok(decided.order_by_desc(Column::Id).one(db).await?)
+}
+
+/// Records that a decision has been acted on, and what it stands for from now on. An approved set-up may have
+/// rewritten a lockfile, and the approval covers what it wrote.
+pub async fn carry_over(tx: &Tx, id: ApprovalId, key: String, commit: Option<String>) -> Result<()> {
+    let done = ActiveModel { carried_out: Set(true), key: Set(key), commit: Set(commit), ..Default::default() };
+    Entity::update_many().set(done).filter(Column::Id.eq(id)).exec(tx.db()).await?;
+    Ok(())
+}
