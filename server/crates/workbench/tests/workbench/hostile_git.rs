@@ -66,6 +66,17 @@ async fn no_hook_monitor_or_filter_runs_from_diff_to_merge() {
 }
 
 #[tokio::test]
+async fn a_pipe_named_gitignore_holds_up_neither_a_snapshot_nor_a_reset() {
+    let world = World::new().await;
+    let (checkout, work) = world.start().await;
+    run(&checkout, "mkfifo docs/.gitignore docs/.gitattributes; touch docs/new").await;
+    let work = work.then(checkout.snapshot().await.unwrap().unwrap());
+    run(&checkout, "rm -f docs/.git*; mkfifo docs/.gitignore").await;
+    let checkout = world.repository.checkout("task", &work).await.unwrap();
+    assert_eq!(run(&checkout, "ls docs").await, "guide.md\nnew");
+}
+
+#[tokio::test]
 async fn attributes_neither_hide_a_change_nor_alter_its_bytes() {
     let world = World::new().await;
     let (checkout, _) = world.start().await;

@@ -3,7 +3,9 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use muster_workbench::{Access, Command, Ending, Host, MOUNT_POINT, Sandbox, SandboxError, Work, Workbench};
+use muster_workbench::{
+    Access, Command, Confinement, Ending, Host, MOUNT_POINT, Sandbox, SandboxError, Work, Workbench,
+};
 use proptest::prelude::*;
 use proptest::test_runner::TestRunner;
 use rustix::fs::{FlockOperation, flock};
@@ -62,7 +64,14 @@ async fn only_listed_variables_reach_a_command() {
 async fn toolchains_in_a_home_folder_work_and_the_secrets_beside_them_stay_hidden() {
     let world = World::new().await;
     let home = world.path("home");
-    let secrets = [".cargo/credentials.toml", ".npmrc", ".ssh/id", ".nvm/v22/etc/npmrc", ".nvm/v22/lib/data/key"];
+    let secrets = [
+        ".cargo/credentials.toml",
+        ".npmrc",
+        ".ssh/id",
+        ".local/share/uv/credentials/a",
+        ".nvm/v22/etc/npmrc",
+        ".nvm/v22/lib/data/key",
+    ];
     for secret in secrets {
         write(&home.join(secret), "canary");
     }
@@ -72,6 +81,7 @@ async fn toolchains_in_a_home_folder_work_and_the_secrets_beside_them_stay_hidde
     write(&home.join(".nvm/v22/lib/module"), "node\n");
     write(&home.join(".pyenv/shims/fake-python"), "cat $(dirname $0)/../versions/3");
     write(&home.join(".pyenv/versions/3"), "python\n");
+    write(&home.join(".local/share/uv/python/3/bin/fake-uv-python"), "echo uv");
     sh(&home, "find . -name 'fake-*' -exec chmod +x {} +");
     let folders = [".cargo/bin", ".nvm/v22/bin", ".pyenv/shims", ""].map(|folder| home.join(folder));
     let path = std::env::join_paths(folders.into_iter().chain(std::env::split_paths(&host().path))).unwrap();
@@ -80,9 +90,11 @@ async fn toolchains_in_a_home_folder_work_and_the_secrets_beside_them_stay_hidde
     let workbench = Workbench::open(&home.join(".nvm/v22/lib/data"), host).await.unwrap();
     let repository = workbench.repository(&world.project.to_str().unwrap().parse().unwrap());
     let checkout = repository.checkout("task", &Work::new(repository.fetch().await.unwrap().commit)).await.unwrap();
-    let script =
-        format!("fake-cargo; fake-node; fake-python; grep -rl canary {}; ! [ -w $RUSTUP_HOME ]", home.display());
-    assert_eq!(run(&checkout, &script).await, "rust\nnode\npython");
+    let script = format!(
+        "fake-cargo; fake-node; fake-python; fake-uv-python; grep -rl canary {}; ! [ -w $RUSTUP_HOME ]",
+        home.display()
+    );
+    assert_eq!(run(&checkout, &script).await, "rust\nnode\npython\nuv");
 }
 
 #[tokio::test]
@@ -182,6 +194,35 @@ async fn the_server_s_death_kills_everything() {
     eventually(|| root.join("ready").exists() && !is_free(&root)).await;
     server.kill().await.unwrap();
     eventually(|| is_free(&root)).await;
+}
+
+#[tokio::test]
+async fn an_unconfined_command_needs_no_bubblewrap_and_is_never_a_fallback() {
+    let world = World::new().await;
+    world.sh("mkdir ../bin; for program in cat git env; do ln -s $(command -v $program) ../bin; done");
+    let workbench =
+        Workbench::open(&world.path("data"), Host { path: world.path("bin").into(), ..host() }).await.unwrap();
+    let repository = workbench.repository(&world.project.to_str().unwrap().parse().unwrap());
+    let checkout = repository.checkout("task", &Work::new(repository.fetch().await.unwrap().commit)).await.unwrap();
+    let script =
+        "cat; echo a >> guide.md; git status --short; git log --format=%s; echo $HOME $CARGO_MANIFEST_DIR; exit 3";
+    let command = Command { cwd: Some("docs".to_owned()), ..Command::new(script) };
+    assert!(matches!(checkout.run(&command).await, Err(SandboxError::NotInstalled)));
+
+    let outcome = checkout.run(&Command { confinement: Confinement::Unconfined, ..command }).await.unwrap();
+    let expected = format!(" M guide.md\nFirst\n{}\n", world.path("data/workbench/checkouts/task/home").display());
+    assert_eq!((outcome.ending, outcome.output), (Ending::Exited(3), expected));
+}
+
+#[tokio::test]
+async fn an_unconfined_command_s_process_group_ends_with_it() {
+    let world = World::new().await;
+    let (checkout, _) = world.start().await;
+    let script = "flock held sh -c 'touch ready; exec sleep 600' & until [ -e ready ]; do sleep 0.01; done";
+    let outcome =
+        checkout.run(&Command { confinement: Confinement::Unconfined, ..Command::new(script) }).await.unwrap();
+    assert!(outcome.succeeded());
+    eventually(|| is_free(checkout.files().root())).await;
 }
 
 #[tokio::test]

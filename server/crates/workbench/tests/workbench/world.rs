@@ -1,11 +1,13 @@
 //! A temporary project and a workbench on it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use muster_workbench::{Author, Checkout, Command, CommitId, Host, Repository, Target, Work, Workbench};
 use proptest::test_runner::{Config, RngSeed};
+use secrecy::SecretString;
 use tempfile::TempDir;
 
 pub(crate) struct World {
@@ -61,6 +63,12 @@ impl World {
         sh(&self.project, script)
     }
 
+    /// Commits what `script` changes as the project's owner, and fetches it.
+    pub(crate) async fn commit(&self, script: &str) -> CommitId {
+        self.sh(&format!("{script}; git add -A; git commit -q --allow-empty -m Next"));
+        self.repository.fetch().await.unwrap().commit
+    }
+
     pub(crate) fn in_mirror(&self, script: &str) -> String {
         self.sh(&format!("cd ../data/workbench/mirrors/* && {script}"))
     }
@@ -93,6 +101,10 @@ pub(crate) fn host() -> Host {
 
 pub(crate) fn coder() -> Author {
     Author { name: "Coder".to_owned(), email: "coder@example.com".to_owned() }
+}
+
+pub(crate) fn secrets(pairs: &[(&str, &str)]) -> BTreeMap<String, SecretString> {
+    pairs.iter().map(|&(name, value)| (name.to_owned(), value.into())).collect()
 }
 
 /// Acts as an agent.
