@@ -26,13 +26,12 @@ struct AssignTask {
 struct Retrying {
     id: Id,
     comment: Option<String>,
-    budget_tokens: Option<i32>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Retrying")]
 struct RetryTask {
-    #[arguments(id: $id, comment: $comment, budgetTokens: $budget_tokens)]
+    #[arguments(id: $id, comment: $comment)]
     #[cynic(rename = "retryTask", alias)]
     _retried: TaskLink,
 }
@@ -62,16 +61,12 @@ pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView 
 }
 
 #[component]
-pub(super) fn Retry(task: StoredValue<Id>, budget: Option<i32>) -> impl IntoView {
+pub(super) fn Retry(task: StoredValue<Id>) -> impl IntoView {
     let fields = Fields::new("retry");
     let retry = move || {
-        let Ok(budget_tokens) = fields.filled("budgetTokens").map(|tokens| tokens.parse()).transpose() else {
-            return fields.refuse("budgetTokens", "Give a number of tokens in digits, two billion at most.");
-        };
-        let retrying = Retrying { id: task.get_value(), comment: fields.filled("comment"), budget_tokens };
+        let retrying = Retrying { id: task.get_value(), comment: fields.filled("comment") };
         fields.mutation.send(Operation::<RetryTask, _>::mutation(retrying), drop);
     };
-    let budget = budget.map(|tokens| tokens.to_string()).unwrap_or_default();
     view! {
         <Form fields class="retry" on_submit=retry>
             <Field
@@ -81,16 +76,7 @@ pub(super) fn Retry(task: StoredValue<Id>, budget: Option<i32>) -> impl IntoView
                 input=Input::Lines
                 placeholder="Optional. It goes to the agent."
             />
-            <Field
-                fields
-                name="budgetTokens"
-                label="Token budget"
-                input=Input::Code
-                value=budget
-                placeholder="Unchanged"
-            >
-                <Button class="primary" starts=fields.mutation>"Retry"</Button>
-            </Field>
+            <Button class="primary" starts=fields.mutation>"Retry"</Button>
         </Form>
     }
 }

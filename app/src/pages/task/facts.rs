@@ -16,7 +16,6 @@ use crate::{
 pub(super) struct TaskFacts {
     pub(super) workspace: WorkspaceLink,
     owner: String,
-    pub(super) budget_tokens: Option<i32>,
     files: Vec<String>,
     depends_on: Vec<Dependency>,
     created_at: Time,
@@ -68,7 +67,7 @@ pub(super) fn Facts(card: Card, facts: TaskFacts) -> impl IntoView {
             <dd>{facts.owner}</dd>
             <dt>"Used"</dt>
             <dd>{words::tokens(card.tokens)}</dd>
-            {facts.budget_tokens.map(|budget| view! { <dt>"Budget"</dt> <dd>{words::tokens(budget)}</dd> })}
+
             <dt>"Created"</dt>
             <dd><Ago time=facts.created_at /></dd>
             {(!files.is_empty()).then(|| view! { <dt>"Files"</dt> {files} })}

@@ -89,7 +89,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
                         <Assign task=id agents=agents.get_untracked() />
                     </Show>
                     <Show when=move || status() == TaskStatus::Blocked>
-                        <Retry task=id budget=task.read_untracked().facts.budget_tokens />
+                        <Retry task=id />
                     </Show>
                 </div>
                 {move || prose("Description", description.get())}

@@ -59,6 +59,7 @@ enum StepKind {
     Prompt,
     Prose,
     Tool,
+    Compaction,
 }
 
 /// The steps that have been read so far.
