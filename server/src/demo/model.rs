@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use muster_agents::models::{Model, ModelError, Request};
 use muster_domain::models::Endpoint;
-use muster_domain::runs::{Step, Stop, ToolCall, Turn, Usage};
+use muster_domain::runs::{Step, Stop, ToolCall, Turn};
 use serde_json::{Value, json};
 
 use super::shop::{self, GREETING, PLAYS};
@@ -51,7 +51,7 @@ impl Model for Scripted {
                 (String::new(), vec![call], Stop::ToolUse)
             }
         };
-        Ok(Turn { text, calls, stop, usage: Some(Usage::default()), provider: endpoint.provider, raw: Value::Null })
+        Ok(Turn { text, calls, stop, usage: None, provider: endpoint.provider, raw: Value::Null })
     }
 }
 
@@ -81,7 +81,7 @@ impl<'a> Scene<'a> {
                 }
                 Step::Turn(_) => scene.turns += 1,
                 Step::Result(result) => scene.failure = result.failed.then_some(&result.output),
-                Step::Intent { .. } => {}
+                Step::Intent { .. } | Step::Compaction(_) => {}
             }
         }
         scene

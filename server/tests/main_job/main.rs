@@ -2,12 +2,18 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
+mod budgets;
 mod concierge;
+mod context;
 mod crashes;
+mod dependencies;
 mod limits;
 mod merging;
 mod model_faults;
+mod permits;
 mod pipeline;
+mod random_kills;
+mod steering;
 mod tools;
 
 use muster_testkit::world::Setup;
@@ -34,6 +40,10 @@ fn welcome() -> [Reply; 2] {
     [Reply::write(GREETING, "Welcome!\n"), Reply::text("Made it warmer.")]
 }
 
+fn read_greeting() -> Reply {
+    Reply::call("read_file", json!({ "path": GREETING }))
+}
+
 fn reason(state: &Value) -> &str {
     state["statusReason"].as_str().unwrap_or_default()
 }
@@ -57,6 +67,15 @@ impl Shop {
 
     async fn retry(&self, task: &Task) {
         self.world.graphql("mutation($id: ID!) { retryTask(id: $id) { id } }", json!({ "id": task.id })).await;
+    }
+
+    /// A mutation that needs no variables.
+    async fn change(&self, mutation: &str) -> Value {
+        self.world.graphql(&format!("mutation {{ {mutation} }}"), json!({})).await
+    }
+
+    async fn read(&self, query: &str) -> Value {
+        self.world.graphql(&format!("{{ {query} }}"), json!({})).await
     }
 
     async fn titles(&self) -> Vec<String> {

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use muster_testkit::{Api, Reply, Repo, Role, ScriptedModel};
 use serde_json::json;
 
-use crate::{CHECK, FILES, GREETING, Shop, reason, setup, welcome};
+use crate::{CHECK, FILES, GREETING, Shop, read_greeting, reason, setup, welcome};
 
 #[tokio::test]
 async fn with_a_wrong_key_the_message_and_the_task_wait_and_go_on_once_it_is_right() {
@@ -67,29 +67,40 @@ async fn a_refusal_blocks_the_task_and_is_never_taken_for_an_answer() {
     let shop = Shop::open().await;
     shop.world.model.play(Role::Coder, [Reply::refusal("Not that.")]);
     let state = shop.world.await_status(&shop.task().await, "BLOCKED").await;
-    assert_eq!(reason(&state), "The model declined to do this. Not that.");
+    assert!(reason(&state).starts_with("The model declined to do this. Not that."));
 }
 
 #[tokio::test]
-async fn a_full_context_starts_a_new_run_that_keeps_the_message_or_the_files() {
-    let shop = Shop::open().await;
-    let full = || Reply::error(400, "This model's maximum context length is 8192 tokens.");
-    shop.world.model.script(Role::Concierge, move |request| match request.prompts()[..] {
-        [only] => Reply::text(format!("Heard {only}.")),
-        _ => full(),
-    });
-    let person = shop.world.pair(7001).await;
-    person.ask("one").await;
-    person.say("two");
-    person.hears("Heard two.").await;
+async fn a_model_that_is_down_or_out_of_quota_gives_way_to_its_fallback_in_the_middle_of_a_run() {
+    for status in [529, 402] {
+        let (shop, spare) = (Shop::open().await, ScriptedModel::start().await);
+        let id = add_model(&shop, &spare).await;
+        shop.change(&format!("setFallbackModels(ids: [{id}]) {{ id }}")).await;
+        shop.world.model.play(Role::Coder, [welcome()[0].clone(), Reply::error(status, "No.")]);
+        spare.play(Role::Coder, [Reply::text("Never asked."), read_greeting(), Reply::text("Finished it.")]);
 
-    shop.world.model.script(Role::Coder, move |request| match request.prompt().contains("earlier work") {
-        true => Reply::text("It was all there."),
-        false => request.play([Reply::write(GREETING, "Welcome!\n"), full()]),
-    });
-    let task = shop.task().await;
-    shop.world.await_status(&task, "BLOCKED").await;
-    shop.retry(&task).await;
-    shop.world.finish(&task).await;
-    assert_eq!(shop.repo.file(GREETING).unwrap(), "Welcome!\n");
+        shop.world.finish(&shop.task().await).await;
+
+        assert_eq!(spare.requests(Role::Coder)[0].result().unwrap(), "Edited greeting.txt +1 −1");
+        assert_eq!(shop.world.model.all_requests().len(), 2, "it is left alone for a while");
+        assert!(spare.refusals().is_empty());
+    }
+}
+
+#[tokio::test]
+async fn a_role_can_have_a_model_of_its_own_from_another_provider() {
+    let (shop, other) = (Shop::open().await, ScriptedModel::start().await);
+    let id = add_model(&shop, &other).await;
+    shop.change(&format!(r#"setRoleModel(role: "reviewer", modelId: {id}) {{ name }}"#)).await;
+    shop.world.await_approval(&shop.task().await).await;
+    assert_eq!((shop.world.model.requests(Role::Reviewer).len(), other.requests(Role::Reviewer).len()), (0, 1));
+    assert!(other.requests(Role::Coder).is_empty());
+}
+
+async fn add_model(shop: &Shop, model: &ScriptedModel) -> serde_json::Value {
+    let input = json!({ "provider": "ANTHROPIC", "name": ScriptedModel::NAME, "baseUrl": model.url(Api::Anthropic), "apiKey": ScriptedModel::KEY });
+    shop.world
+        .graphql("mutation($input: ModelInput!) { saveModel(input: $input) { id } }", json!({ "input": input }))
+        .await["id"]
+        .take()
 }

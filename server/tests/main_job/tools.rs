@@ -49,12 +49,25 @@ async fn a_bad_call_comes_back_as_a_clear_result_and_the_run_goes_on() {
         (Reply::call("read_file", json!({ "path": "missing.txt" })), "missing.txt"),
         (Reply::call("merge", json!({})), "Yours are: [read_file, "),
         (Reply::approve("I approve of myself."), "You have no tool of that name."),
-        (Reply::call("execute_command", json!({ "command": "true", "network": true })), "cannot use the network"),
+        (Reply::call("execute_command", json!({ "command": "true", "network": true, "hosts": ["a b"] })), "a b"),
         (
             Reply::call("execute_command", json!({ "command": "sleep 600", "timeout_seconds": 1 })),
             "Stopped at its deadline",
         ),
         (Reply::shell("yes"), "Stopped for printing too much"),
+    ];
+    assert_results(&Shop::open().await, calls).await;
+}
+
+#[tokio::test]
+async fn a_long_output_is_cut_with_a_way_to_read_the_rest() {
+    let calls = vec![
+        (Reply::shell("seq 100000"), "call read_output with id 3 and offset 14940.]"),
+        (
+            Reply::call("read_output", json!({ "id": 3, "offset": 288_888, "max_bytes": 12 })),
+            "50000\n50001\n\n[Bytes 288888 to 288900 of 588895.",
+        ),
+        (Reply::call("read_output", json!({ "id": 99 })), "There is no output 99."),
     ];
     assert_results(&Shop::open().await, calls).await;
 }

@@ -33,6 +33,8 @@ pub enum Right {
     /// Create, assign, retry and cancel tasks, and talk to the concierge.
     Work,
     Approve,
+    /// Freeze agents, set one task's cap, and allow public hosts.
+    Govern,
     /// Manage one's own tokens and chat accounts.
     OwnAccount,
     /// Change workspaces and settings, and name folders on the server.
@@ -47,7 +49,8 @@ impl Actor {
         let deed = match right {
             Right::View => "see this",
             Right::Work => "start or change work",
-            Right::Approve => "decide approvals, or change what agents may spend and do",
+            Right::Approve => "decide approvals",
+            Right::Govern => "freeze agents, or change what they may spend and reach",
             Right::OwnAccount => "change an account",
             Right::Administer => "do this. It takes an admin",
         };
@@ -59,7 +62,7 @@ impl Actor {
         match right {
             Right::View => true,
             Right::Work => self.standing >= Standing::Member,
-            Right::Approve => in_person && self.standing >= Standing::Approver,
+            Right::Approve | Right::Govern => in_person && self.standing >= Standing::Approver,
             Right::OwnAccount => in_person,
             Right::Administer => in_person && self.standing == Standing::Admin,
         }

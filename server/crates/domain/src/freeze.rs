@@ -12,7 +12,7 @@ use crate::{Actor, Db, Result, Right, Tx, money};
 
 /// Model calls and commands that are under way are cut off.
 pub async fn begin(tx: &Tx, actor: &Actor) -> Result<()> {
-    actor.require(Right::Approve)?;
+    actor.require(Right::Govern)?;
     if current(tx).await?.is_some() {
         return Ok(());
     }
@@ -23,7 +23,7 @@ pub async fn begin(tx: &Tx, actor: &Actor) -> Result<()> {
 }
 
 pub async fn lift(tx: &Tx, actor: &Actor) -> Result<()> {
-    actor.require(Right::Approve)?;
+    actor.require(Right::Govern)?;
     if Entity::delete_many().exec(tx.db()).await?.rows_affected == 0 {
         return Ok(());
     }

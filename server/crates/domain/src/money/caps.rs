@@ -40,7 +40,7 @@ pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Cap>> {
 /// One task's cap is for whoever may approve. All others are for admins.
 pub async fn set(tx: &Tx, actor: &Actor, cap: Cap) -> Result<()> {
     let of_one_task = cap.scope == Scope::Task && cap.subject != EACH;
-    actor.require(if of_one_task { Right::Approve } else { Right::Administer })?;
+    actor.require(if of_one_task { Right::Govern } else { Right::Administer })?;
     if !cap.scope.periods().contains(&cap.period) {
         return Err(Error::invalid("period", "A task's cap is for its whole life. Any other is for a day or a month."));
     }

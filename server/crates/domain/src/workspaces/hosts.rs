@@ -17,14 +17,14 @@ pub async fn allow(
     pattern: &str,
     private: bool,
 ) -> Result<()> {
-    actor.require(if private { Right::Administer } else { Right::Approve })?;
+    actor.require(if private { Right::Administer } else { Right::Govern })?;
     let (pattern, actor) =
         (probe.check_host(pattern).map_err(|problem| Error::invalid("host", problem))?, actor.clone());
     store.write(async move |tx| grant(&tx, &actor, workspace, pattern, private).await).await
 }
 
 pub async fn revoke(tx: &Tx, actor: &Actor, workspace: WorkspaceId, pattern: &str) -> Result<()> {
-    actor.require(Right::Approve)?;
+    actor.require(Right::Govern)?;
     if Entity::delete_by_id((workspace, pattern.to_owned())).exec(tx.db()).await?.rows_affected == 0 {
         return Err(Error::NotFound("This workspace does not allow that host.".into()));
     }

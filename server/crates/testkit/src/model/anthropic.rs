@@ -75,7 +75,7 @@ impl Dialect for Anthropic {
                 _ => json!({ "stop_reason": if reply.calls.is_empty() { "end_turn" } else { "tool_use" } }),
             };
             events
-                .push(json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": OUTPUT_TOKENS } }));
+                .push(json!({ "type": "message_delta", "delta": delta, "usage": { "output_tokens": reply.output_tokens.unwrap_or(OUTPUT_TOKENS) } }));
             events.push(json!({ "type": "message_stop" }));
         }
         let frame = |event: &Value| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap_or_default());

@@ -63,7 +63,7 @@ impl Dialect for OpenAi {
         };
         events.push(choice(json!({}), Some(reason)));
         if self.include_usage {
-            events.push(chunk(json!([]), json!({ "prompt_tokens": input_tokens, "completion_tokens": OUTPUT_TOKENS })));
+            events.push(chunk(json!([]), json!({ "prompt_tokens": input_tokens, "completion_tokens": reply.output_tokens.unwrap_or(OUTPUT_TOKENS) })));
         }
         events.push("data: [DONE]\n\n".into());
         events

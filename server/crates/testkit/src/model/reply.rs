@@ -11,6 +11,7 @@ pub struct Reply {
     pub(super) ending: Ending,
     pub(super) retry_after: Option<u32>,
     pub(super) hold: Option<Hold>,
+    pub(super) output_tokens: Option<u64>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -83,6 +84,11 @@ impl Reply {
     /// Gives an error a `Retry-After` header.
     pub fn retry_after(self, seconds: u32) -> Self {
         Self { retry_after: Some(seconds), ..self }
+    }
+
+    /// Reports this much output, whatever it holds.
+    pub fn costing(self, output_tokens: u64) -> Self {
+        Self { output_tokens: Some(output_tokens), ..self }
     }
 
     /// Ends the turn at the output limit.

@@ -20,7 +20,7 @@ use super::{Api, Message, ModelRequest, Reply, Role, ScriptedModel, State};
 use crate::wait::Watched;
 
 /// The output tokens that every reply reports.
-pub(super) const OUTPUT_TOKENS: usize = 20;
+pub(super) const OUTPUT_TOKENS: u64 = 20;
 
 /// One API's side of a call.
 pub(super) trait Dialect: Sized + Send {
