@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-/// Leptos's `is_server` says no whenever it is asked outside a reactive owner, as it is for a page's title.
+/// Leptos's `is_server` says no whenever it is asked outside a reactive owner.
 pub(crate) const ON_SERVER: bool = cfg!(not(target_arch = "wasm32"));
 
 #[derive(Clone, Copy)]

@@ -54,8 +54,10 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                     <Route path=path!("/settings") view=SettingsPage />
                     <Route path=path!("/setup/model") view=SetupModelPage />
                     <Route path=path!("/setup/repository") view=SetupRepositoryPage />
+                    <Route path=path!("/spend") view=SpendPage />
                     <Route path=path!("/tasks/:id") view=TaskPage />
                     <Route path=path!("/w/:slug") view=BoardPage />
+                    <Route path=path!("/w/:slug/settings") view=WorkspaceSettingsPage />
                     <Route path=path!("/workspaces") view=WorkspacesPage />
                     <Route path=path!("/*unknown") view=NotFound />
                 </ParentRoute>

@@ -66,9 +66,10 @@ impl Change {
         matches!(self, Self::Event { .. } | Self::Progress { .. })
     }
 
-    /// Cancelling a task withdraws its approval.
+    /// Cancelling or steering a task withdraws its approval.
     pub(crate) fn concerns_approvals(&self) -> bool {
-        matches!(self, Self::Event { kind, .. } if kind.starts_with("approval.") || kind == "task.cancelled")
+        let Self::Event { kind, .. } = self else { return false };
+        kind.starts_with("approval.") || kind == "task.cancelled" || kind == "task.steered"
     }
 
     pub(crate) fn concerns_task(&self, id: &Id) -> bool {

@@ -6,16 +6,27 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// `950 tokens`, `12.4k tokens`, `3M tokens`.
-pub(crate) fn tokens(tokens: i32) -> String {
-    let (unit, suffix) = match tokens {
-        ..1_000 => return format!("{tokens} tokens"),
+pub(crate) fn tokens(tokens: f64) -> String {
+    format!("{} tokens", rounded(tokens))
+}
+
+/// `950`, `12.4k`, `3M`.
+pub(crate) fn rounded(number: f64) -> String {
+    let number = number as i64;
+    let (unit, suffix) = match number {
+        ..1_000 => return number.to_string(),
         1_000..1_000_000 => (1_000, "k"),
         _ => (1_000_000, "M"),
     };
-    match (tokens / unit, tokens % unit / (unit / 10)) {
-        (whole, 0) => format!("{whole}{suffix} tokens"),
-        (whole, tenths) => format!("{whole}.{tenths}{suffix} tokens"),
+    match (number / unit, number % unit / (unit / 10)) {
+        (whole, 0) => format!("{whole}{suffix}"),
+        (whole, tenths) => format!("{whole}.{tenths}{suffix}"),
     }
+}
+
+/// `$4.10`, and `$0.0042` for what would round to nothing.
+pub(crate) fn dollars(dollars: f64) -> String {
+    if dollars > 0.0 && dollars < 0.01 { format!("${dollars:.4}") } else { format!("${dollars:.2}") }
 }
 
 /// `40 s`, `3 min`, `2 h`, `5 d`.
@@ -41,6 +52,14 @@ pub(crate) fn relative(minutes_since: i64) -> String {
 
 pub(crate) fn short_commit(commit: &str) -> String {
     commit.chars().take(7).collect()
+}
+
+pub(crate) fn role(name: &str) -> String {
+    match name {
+        "pm" => "PM".into(),
+        "devops" => "DevOps".into(),
+        name => capitalised(name),
+    }
 }
 
 pub(crate) fn capitalised(word: &str) -> String {

@@ -67,6 +67,11 @@ export class Api {
     await this.ask("mutation ($text: String!) { sendChatMessage(text: $text) { id } }", { text });
   }
 
+  /** For a mutation whose answer is of no use. */
+  async change(field: string): Promise<void> {
+    await this.ask(`mutation { ${field} { __typename } }`);
+  }
+
   async cancelTask(id: string): Promise<void> {
     await this.ask("mutation ($id: ID!) { cancelTask(id: $id) { id } }", { id });
   }

@@ -4,12 +4,14 @@ import { expect, type Locator, type Page } from "@playwright/test";
 
 import { button, navigation, pageHeading, region, sendInChat, submitLogin } from "./browser.ts";
 import { OWNER } from "./muster.ts";
-import { addApprovals, addTasks, addWorkspaces, names, type World } from "./rows.ts";
+import { addApprovals, addShop, addTasks, addWorkspaces, names, type World } from "./rows.ts";
 
 interface DashboardPage {
   name: string;
   heading: string | RegExp;
   status?: number;
+  /** Enough rows to be cut, where fifty are slow to make. */
+  many?: number;
   /** Returns the page's path. */
   fill: (world: World, count: number) => Promise<string>;
   rows: (page: Page) => Locator;
@@ -69,6 +71,7 @@ export const PAGES: DashboardPage[] = [
   {
     name: "overview",
     heading: "Overview",
+    many: 9,
     async fill(world, count) {
       await addApprovals(world, count);
       return "/";
@@ -119,6 +122,7 @@ export const PAGES: DashboardPage[] = [
   {
     name: "approvals",
     heading: "Approvals",
+    many: 21,
     async fill(world, count) {
       await addApprovals(world, count);
       return "/approvals";
@@ -155,6 +159,45 @@ export const PAGES: DashboardPage[] = [
     async press(page) {
       await button(page, "Get a pairing code").click();
       await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
+    },
+  },
+  {
+    name: "spend",
+    heading: "Spend",
+    async fill({ api }, count) {
+      for (const name of names("Row", count)) {
+        const id = await api.createWorkspace({ name });
+        await api.change(`setCap(input: { scope: WORKSPACE, subjectId: ${id}, period: DAY, dollars: 3 })`);
+        await api.change(`setPrice(input: { model: "${name.replaceAll(" ", "-")}", input: 1, output: 2 })`);
+      }
+      return "/spend";
+    },
+    rows: (page) => region(page, "Caps").getByText("workspace Row"),
+    async press(page) {
+      await button(page, "Add a cap").click();
+      await page.getByLabel("Applies to").selectOption({ label: "Each agent" });
+      await page.getByLabel("Dollars").fill("1.5");
+      await button(page, "Save").click();
+      await expect(region(page, "Caps")).toContainText("Daily cap of each agent$1.50");
+    },
+  },
+  {
+    name: "workspace settings",
+    heading: "Workspace settings",
+    async fill(world, count) {
+      const workspace = `workspaceId: ${await addShop(world)}`;
+      for (const [index, name] of names("ROW", count).entries()) {
+        await world.api.change(`allowHost(${workspace}, host: "row-${index}.example")`);
+        const supply = `kind: VARIABLE, name: "${name.replaceAll(" ", "_")}", value: "x"`;
+        await world.api.change(`setSupply(input: { ${workspace}, ${supply} })`);
+      }
+      return "/w/shop/settings";
+    },
+    many: 20,
+    rows: (page) => region(page, "Allowed hosts").getByText(/^row-/),
+    async press(page) {
+      await button(page, "Pause").click();
+      await expect(button(page, "Reactivate")).toBeVisible();
     },
   },
   {

@@ -30,6 +30,16 @@ export async function addTasks(world: World, count: number): Promise<string[]> {
   return Promise.all(names("Row", count).map((title) => world.api.createTask({ workspaceId, title })));
 }
 
+/** Takes a task in the shop as far as asking to run a command. Returns its id. */
+export async function addCommand(world: World, command: object) {
+  const { api, model } = world;
+  const input = { network: true, ...command };
+  model.script({ agent: "coder", told: "Errand", calls: [["execute_command", input]], says: "Ran the errand." });
+  const task = await api.createTask({ workspaceId: await addShop(world), title: "Errand", role: "coder" });
+  await api.untilApprovals(1);
+  return task;
+}
+
 /** Takes tasks in the shop as far as their approvals. Each adds as many files as asked. */
 export async function addApprovals(world: World, count: number, files = 1) {
   const { api, model } = world;

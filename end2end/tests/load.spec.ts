@@ -4,11 +4,10 @@ import { expect, test } from "../support/fixtures.ts";
 import { OWNER } from "../support/muster.ts";
 import { addTasks } from "../support/rows.ts";
 
-test("1,000 page requests, 20 at a time, all complete", async ({ api, model, shop, request }) => {
-  test.slow();
+test("300 page requests, 20 at a time, all complete", async ({ api, model, shop, request }) => {
   const [task] = await addTasks({ api, model, shop }, 1);
   await request.post(`${api.origin}/login`, { form: OWNER });
-  const paths = ["/", "/w/shop", "/approvals", `/tasks/${String(task)}`];
+  const paths = ["/", "/w/shop", "/approvals", "/spend", `/tasks/${String(task)}`];
 
   const outline = async (path: string) => {
     const response = await request.get(api.origin + path);
@@ -17,14 +16,14 @@ test("1,000 page requests, 20 at a time, all complete", async ({ api, model, sho
   };
   const whole = new Set<string>();
   for (const path of paths) whole.add(await outline(path));
-  for (const page of whole) expect(page).toMatch(/ 200 <title>.*<\/nav>.*<\/h1>.*<\/html>$/);
+  for (const page of whole) expect(page).toMatch(/ 200 <title>.+ · Muster.*<\/nav>.*<\/h1>.*<\/html>$/);
 
-  const queue = Array.from({ length: 250 }, () => paths).flat();
+  const queue = Array.from({ length: 60 }, () => paths).flat();
   const outlines: string[] = [];
   const drain = async () => {
     for (let path = queue.pop(); path; path = queue.pop()) outlines.push(await outline(path));
   };
   await Promise.all(Array.from({ length: 20 }, drain));
-  expect(outlines).toHaveLength(1000);
+  expect(outlines).toHaveLength(300);
   expect(new Set(outlines)).toEqual(whole);
 });

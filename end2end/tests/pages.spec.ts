@@ -7,8 +7,8 @@ import { PAGES } from "../support/pages.ts";
 /** A page may cut a long list, but not to fewer rows than this. */
 const SHORTEST_LIST = 5;
 
-for (const { name, heading, status = 200, fill, rows, showsRows = true, press } of PAGES) {
-  for (const count of [0, 1, 50]) {
+for (const { name, heading, status = 200, many = 50, fill, rows, showsRows = true, press } of PAGES) {
+  for (const count of showsRows ? [0, 1, many] : [1]) {
     const most = showsRows ? count : 0;
 
     test(`the ${name} page works with ${count} rows`, async ({

@@ -36,6 +36,15 @@ impl Mutation {
         self.start(json!(operation), Box::new(|answer| decode(answer).map(done)));
     }
 
+    /// For when the answer is of no use, since the page is read again anyway.
+    pub(crate) fn tell<M, V: Serialize>(self, operation: Operation<M, V>) {
+        self.tell_then(operation, || ());
+    }
+
+    pub(crate) fn tell_then<M, V: Serialize>(self, operation: Operation<M, V>, done: impl FnOnce() + 'static) {
+        self.start(json!(operation), Box::new(|answer| answer.map(|_| done())));
+    }
+
     fn start(self, request: Value, finish: Box<dyn FnOnce(Answer) -> Result<(), Failure>>) {
         if self.busy.get_untracked() {
             return;

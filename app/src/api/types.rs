@@ -50,6 +50,11 @@ pub(crate) struct ById {
 }
 
 #[derive(QueryVariables)]
+pub(crate) struct BySlug {
+    pub(crate) slug: String,
+}
+
+#[derive(QueryVariables)]
 pub(crate) struct After {
     pub(crate) after: Option<String>,
 }

@@ -1,9 +1,10 @@
 //! Deciding an approval, and how it was decided.
 
-use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
+use cynic::{Enum, Id, InputObject, Operation, QueryFragment, QueryVariables};
+use icondata_lu::{LuGlobe, LuShieldAlert};
 use leptos::prelude::*;
 
-use super::{Ago, Badge, Button, Field, Fields, Form, Input, Tone};
+use super::{Ago, Badge, Button, Field, Fields, Form, Icon, Input, Tone};
 use crate::{
     api::{ApprovalStatus, schema},
     clock::Time,
@@ -11,12 +12,24 @@ use crate::{
 
 #[derive(QueryFragment, Clone, PartialEq)]
 pub(crate) struct Approval {
-    pub(crate) id: Id,
+    id: Id,
     pub(crate) number: i32,
     pub(crate) status: ApprovalStatus,
+    kind: ApprovalKind,
+    summary: String,
+    hosts: Vec<String>,
+    pub(crate) unconfined: bool,
     decided_by: Option<String>,
     decided_at: Option<Time>,
     comment: Option<String>,
+}
+
+#[derive(Enum, Clone, Copy, PartialEq)]
+enum ApprovalKind {
+    Merge,
+    Command,
+    Setup,
+    Check,
 }
 
 #[derive(QueryVariables)]
@@ -28,6 +41,7 @@ struct Deciding {
 struct DecideApprovalInput {
     id: Id,
     approve: bool,
+    always: Option<bool>,
     comment: Option<String>,
 }
 
@@ -37,6 +51,30 @@ struct Decide {
     #[arguments(input: $input)]
     #[cynic(rename = "decideApproval", alias)]
     _decided: Approval,
+}
+
+impl Approval {
+    pub(crate) fn is_merge(&self) -> bool {
+        self.kind == ApprovalKind::Merge
+    }
+
+    pub(crate) fn is_pending(&self) -> bool {
+        self.status == ApprovalStatus::Pending
+    }
+
+    /// What it asks to run. A merge runs nothing.
+    pub(crate) fn command(&self) -> Option<String> {
+        self.summary.split_once("\n\n").filter(|_| !self.is_merge()).map(|(_, command)| command.into())
+    }
+
+    pub(crate) fn request(&self) -> &'static str {
+        match self.kind {
+            ApprovalKind::Merge => "Waits for your approval.",
+            ApprovalKind::Command => "Asks to run a command.",
+            ApprovalKind::Setup => "Asks to run the set-up.",
+            ApprovalKind::Check => "Asks to run the check.",
+        }
+    }
 }
 
 impl ApprovalStatus {
@@ -50,33 +88,68 @@ impl ApprovalStatus {
     }
 }
 
-/// `place` tells it apart from any other decision in the page.
+/// What an approval of any kind but a merge would allow.
 #[component]
-pub(crate) fn Decision(id: Id, place: String) -> impl IntoView {
-    let fields = Fields::new(format!("decision-{place}"));
-    let id = StoredValue::new(id);
-    let decide = move |approve| {
-        let input = DecideApprovalInput { id: id.get_value(), approve, comment: fields.filled("comment") };
-        fields.mutation.send(Operation::<Decide, _>::mutation(Deciding { input }), drop);
+pub(crate) fn Permit(approval: Approval) -> impl IntoView {
+    let question = approval.summary.split("\n\n").next().unwrap_or_default().to_owned();
+    let reach = if approval.unconfined {
+        view! {
+            <p class="unconfined" role="note">
+                <Icon icon=LuShieldAlert />
+                <span><b>"UNCONFINED"</b> " This runs outside the sandbox, with all the rights of Muster's user."</span>
+            </p>
+        }
+        .into_any()
+    } else {
+        let hosts = approval.hosts.iter().map(|host| view! { <code>{host.clone()}</code> }).collect_view();
+        let any = approval.hosts.is_empty().then_some("Any public host");
+        view! { <p class="hosts"><Icon icon=LuGlobe /> {hosts} {any}</p> }.into_any()
     };
     view! {
-        <Form fields class="decision" on_submit=move || decide(true)>
-            <Field
-                fields
-                name="comment"
-                label="Comment"
-                input=Input::Lines
-                placeholder="To reject, say what should change"
-            />
-            <Button class="danger" starts=fields.mutation on_click=move || decide(false)>"Reject"</Button>
-            <Button class="primary" starts=fields.mutation>"Approve"</Button>
+        <div class="permit">
+            <p>{question}</p>
+            <pre class="output"><code>{approval.command()}</code></pre>
+            {reach}
+        </div>
+    }
+}
+
+/// `place` tells it apart from any other decision in the page.
+#[component]
+pub(crate) fn Decision(approval: Approval, place: String) -> impl IntoView {
+    let fields = Fields::new(format!("decision-{place}"));
+    let (yes, placeholder) = match approval.kind {
+        ApprovalKind::Merge => ("Approve", "To reject, say what should change"),
+        _ => ("Allow once", "Optional comment"),
+    };
+    let id = StoredValue::new(approval.id);
+    let decide = move |approve, always| {
+        let input = DecideApprovalInput { id: id.get_value(), approve, always, comment: fields.filled("comment") };
+        fields.mutation.tell(Operation::<Decide, _>::mutation(Deciding { input }));
+    };
+    let always = (!approval.hosts.is_empty()).then(|| {
+        view! {
+            <Button class="always" starts=fields.mutation on_click=move || decide(true, Some(true))>
+                "Always allow these hosts"
+            </Button>
+        }
+    });
+    view! {
+        <Form fields class="decision" on_submit=move || decide(true, None)>
+            <Field fields name="comment" label="Comment" input=Input::Lines placeholder />
+            <Button class="danger" starts=fields.mutation on_click=move || decide(false, None)>"Reject"</Button>
+            {always}
+            <Button class="primary" starts=fields.mutation>{yes}</Button>
         </Form>
     }
 }
 
 #[component]
 pub(crate) fn Outcome(approval: Approval) -> impl IntoView {
-    let (tone, text) = approval.status.look();
+    let (tone, text) = match approval.status {
+        ApprovalStatus::Approved if !approval.is_merge() => (Tone::Proven, "Allowed"),
+        status => status.look(),
+    };
     view! {
         <div class="outcome">
             <Badge tone text />

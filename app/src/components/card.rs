@@ -4,7 +4,7 @@ use cynic::QueryFragment;
 use icondata_lu::LuHand;
 use leptos::prelude::*;
 
-use super::{Icon, PriorityMark, Track, each};
+use super::{Icon, PriorityMark, Spend, Track, each};
 use crate::{
     api::{Agent, CheckCoverage, PageInfo, Priority, Stage, TaskStatus, is_unchecked, schema},
     clock::{Clock, Time},
@@ -28,10 +28,10 @@ pub(crate) struct Card {
     pub(crate) status_reason: Option<String>,
     pub(crate) priority: Priority,
     pub(crate) agent: Option<Agent>,
-    pub(crate) tokens: i32,
+    pub(crate) spend: Spend,
     activity: Option<String>,
     activity_since: Option<Time>,
-    stage: Stage,
+    pub(crate) stage: Stage,
     pending_approval: Option<Asked>,
     receipt: Option<CheckCoverage>,
 }
@@ -83,7 +83,7 @@ fn TaskCard(task: Card) -> impl IntoView {
             {line}
             <footer>
                 <span>{task.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</span>
-                {(task.tokens > 0).then(|| view! { <span>{words::tokens(task.tokens)}</span> })}
+                {(task.spend.tokens > 0.0).then(|| view! { <span>{task.spend.cost()}</span> })}
             </footer>
         </article>
     }

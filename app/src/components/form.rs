@@ -19,6 +19,9 @@ pub(crate) enum Input {
     /// A name, path or command, which a phone must not correct.
     Code,
     Password,
+    /// The browser refuses to submit any but a number from zero up.
+    Decimal,
+    Whole,
     Lines,
     /// Values with their labels.
     Choice(Vec<(String, String)>),
@@ -37,6 +40,10 @@ impl Fields {
     /// The trimmed text, unless that is empty.
     pub(crate) fn filled(self, name: &str) -> Option<String> {
         Some(self.text(name).trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn number(self, name: &str) -> Option<f64> {
+        self.element(name).map(|element| element.value_as_number()).filter(|number| number.is_finite())
     }
 
     pub(crate) fn set(self, name: &str, text: &str) {
@@ -110,7 +117,7 @@ pub(crate) fn Form(
 pub(crate) fn Field(
     fields: Fields,
     name: &'static str,
-    label: &'static str,
+    #[prop(into)] label: String,
     #[prop(optional)] input: Input,
     /// What it starts with. `Lines` start empty, because Leptos does not escape the text of a `textarea`.
     #[prop(optional, into)]
@@ -129,6 +136,10 @@ pub(crate) fn Field(
         Input::Text => view! { <input type="text" value=value /> }.into_any(),
         Input::Code => view! { <input type="text" value=value autocapitalize="none" spellcheck="false" /> }.into_any(),
         Input::Password => view! { <input type="password" /> }.into_any(),
+        Input::Decimal | Input::Whole => {
+            let (step, keys) = if matches!(input, Input::Whole) { ("1", "numeric") } else { ("any", "decimal") };
+            view! { <input type="number" value=value min="0" step=step inputmode=keys /> }.into_any()
+        }
         Input::Lines => view! { <textarea></textarea> }.into_any(),
         Input::Choice(options) => {
             let option = |(option, label): (String, String)| {

@@ -1,4 +1,4 @@
-//! What surrounds every signed-in page: the navigation, and word of a demo or a lost connection.
+//! What surrounds every signed-in page: the navigation, and word of a demo, a freeze or a lost connection.
 
 use cynic::{Operation, QueryFragment};
 use icondata_lu::*;
@@ -8,7 +8,7 @@ use leptos_router::{
     hooks::{use_location, use_navigate},
 };
 
-use super::{Icon, Logo, each};
+use super::{FrozenBanner, Icon, Logo, each, when};
 use crate::{
     api::{Query, WorkspaceLink, schema},
     live::{Change, Live},
@@ -33,6 +33,7 @@ struct Viewer {
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Installation {
     demo: bool,
+    frozen_by: Option<String>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -51,12 +52,14 @@ pub(crate) fn Frame() -> impl IntoView {
     let live = expect_context::<Live>();
     open_chat_on_keystroke();
     let surroundings = query.settled(|data| {
+        let frozen_by = move || data.read().as_ref()?.installation.frozen_by.clone();
         view! {
             <Show when=move || data.read().as_ref().is_some_and(|data| data.installation.demo)>
                 <aside class="demo-banner" aria-label="Demo">
                     "A scripted model, not an AI, drives this demo. Nothing is kept."
                 </aside>
             </Show>
+            {when(frozen_by, |by| view! { <FrozenBanner by /> })}
             <Navigation data />
         }
     });
@@ -98,7 +101,8 @@ fn Navigation(data: ReadSignal<Option<Surroundings>>) -> impl IntoView {
     // A phone has room for one board: the one last seen, or else the first.
     let path = use_location().pathname;
     let last_board = Memo::new(move |last: Option<&Option<String>>| {
-        Some(path.get()).filter(|path| path.starts_with("/w/")).or_else(|| last.cloned().flatten())
+        let is_board = |path: &String| path.strip_prefix("/w/").is_some_and(|slug| !slug.contains('/'));
+        Some(path.get()).filter(is_board).or_else(|| last.cloned().flatten())
     });
     let first_board = move || workspaces().first().map_or("/workspaces".into(), |first| format!("/w/{}", first.slug));
     let board = Signal::derive(move || last_board.get().unwrap_or_else(first_board));
@@ -119,6 +123,7 @@ fn Navigation(data: ReadSignal<Option<Surroundings>>) -> impl IntoView {
             <Item href="/chat" icon=LuMessageCircle label="Chat" attr:aria-keyshortcuts="c">
                 <kbd class="wide-only" aria-hidden="true" title="Press C on any page">"C"</kbd>
             </Item>
+            <Item href="/spend" icon=LuWallet label="Spend" class="wide-only" />
             <Item href="/workspaces" icon=LuFolderGit2 label="Workspaces" class="wide-only" />
             {each(workspaces, |workspace| workspace.slug.clone(), workspace)}
             <Item href="/settings" icon=LuSettings label="Settings" class="foot">

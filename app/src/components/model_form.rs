@@ -1,6 +1,6 @@
-//! Choosing and testing the model, in set-up and in the settings.
+//! Choosing and testing a model, in set-up and in the settings.
 
-use cynic::{Enum, InputObject, Operation, QueryFragment, QueryVariables};
+use cynic::{Enum, Id, InputObject, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use super::{Button, Field, Fields, Form, Input, Notice, Problem, Tone};
@@ -9,11 +9,21 @@ use crate::api::{Mutation, schema};
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "ModelSettings")]
 pub(crate) struct Model {
+    pub(crate) id: Id,
     provider: Provider,
-    name: String,
-    base_url: String,
+    pub(crate) name: String,
+    pub(crate) base_url: String,
+    pub(crate) context_window: Option<i32>,
     has_key: bool,
-    locked: bool,
+    pub(crate) locked: bool,
+}
+
+/// Where a form's model goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    Default,
+    /// In place of the one that the form was filled from, or else beside the others.
+    Own,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq)]
@@ -27,19 +37,35 @@ struct Setting {
     input: ModelInput,
 }
 
+#[derive(QueryVariables)]
+struct Saving {
+    id: Option<Id>,
+    input: ModelInput,
+}
+
 #[derive(InputObject)]
 struct ModelInput {
     provider: Provider,
     name: String,
     base_url: Option<String>,
     api_key: Option<String>,
+    context_window: Option<i32>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Setting")]
 struct SetModel {
     #[arguments(input: $input)]
-    set_model: Model,
+    #[cynic(rename = "setModel", alias)]
+    _set: Model,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Saving")]
+struct SaveModel {
+    #[arguments(id: $id, input: $input)]
+    #[cynic(rename = "saveModel", alias)]
+    _saved: Model,
 }
 
 #[derive(QueryFragment)]
@@ -57,24 +83,28 @@ impl Provider {
     }
 }
 
-/// Its children stand beside its button.
+/// For the default model. Its children stand beside its button.
 #[component]
 pub(crate) fn ModelForm(
     model: Signal<Option<Model>>,
-    #[prop(optional, into)] on_saved: Option<Callback<()>>,
+    #[prop(into)] on_saved: Callback<()>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let beside = children.map(|children| children());
     match model.get().filter(|model| model.locked) {
         Some(model) => view! { <LockedModel model beside /> }.into_any(),
-        None => view! { <ModelFields model on_saved beside /> }.into_any(),
+        None => view! { <ModelFields model place=Slot::Default on_saved beside /> }.into_any(),
     }
 }
 
 #[component]
-fn ModelFields(model: Signal<Option<Model>>, on_saved: Option<Callback<()>>, beside: Option<AnyView>) -> impl IntoView {
+pub(crate) fn ModelFields(
+    model: Signal<Option<Model>>,
+    place: Slot,
+    #[prop(into)] on_saved: Callback<()>,
+    beside: Option<AnyView>,
+) -> impl IntoView {
     let fields = Fields::new("model");
-    let answered = RwSignal::new(None);
     let providers = [Provider::Anthropic, Provider::Openai];
     let save = move || {
         let chosen = providers.into_iter().find(|provider| provider.choice().0 == fields.text("provider"));
@@ -83,13 +113,13 @@ fn ModelFields(model: Signal<Option<Model>>, on_saved: Option<Callback<()>>, bes
             name: fields.filled("name").unwrap_or_default(),
             base_url: fields.filled("baseUrl"),
             api_key: fields.filled("apiKey"),
+            context_window: fields.number("contextWindow").map(|tokens| tokens as i32),
         };
-        answered.set(None);
-        fields.mutation.send(Operation::mutation(Setting { input }), move |saved: SetModel| {
-            fields.set("apiKey", "");
-            answered.set(Some(saved.set_model.name));
-            on_saved.inspect(|saved| saved.run(()));
-        });
+        let (id, saved) = (model.get_untracked().map(|model| model.id), move || on_saved.run(()));
+        match place {
+            Slot::Default => fields.mutation.tell_then(Operation::<SetModel, _>::mutation(Setting { input }), saved),
+            Slot::Own => fields.mutation.tell_then(Operation::<SaveModel, _>::mutation(Saving { id, input }), saved),
+        }
     };
     // One provider's key must not go to the other's address just because the form still held it.
     let forget_address = move |_| {
@@ -103,6 +133,7 @@ fn ModelFields(model: Signal<Option<Model>>, on_saved: Option<Callback<()>>, bes
     });
     let (provider, name, base_url) =
         model.get().map(|model| (model.provider.choice().0, model.name, model.base_url)).unwrap_or_default();
+    let window = model.get().and_then(|model| model.context_window).map(|tokens| tokens.to_string());
     view! {
         <Form fields on_submit=save>
             <Field
@@ -138,7 +169,15 @@ fn ModelFields(model: Signal<Option<Model>>, on_saved: Option<Callback<()>>, bes
                 value=base_url
                 hint="Leave it empty for the provider's own service. An OpenAI-compatible one ends in /v1."
             />
-            <Answered by=answered />
+            <Field
+                fields
+                name="contextWindow"
+                label="Context window"
+                input=Input::Whole
+                value=window.unwrap_or_default()
+                placeholder="Optional"
+                hint="In tokens. Without it, 200,000 is assumed until the server says that it is less."
+            />
             <div class="actions">
                 <Button class="primary" starts=fields.mutation>"Test and save"</Button>
                 {beside}
@@ -155,6 +194,8 @@ fn LockedModel(model: Model, beside: Option<AnyView>) -> impl IntoView {
         answered.set(None);
         testing.send(Operation::mutation(()), move |tested: TestModel| answered.set(Some(tested.test_model.name)));
     };
+    let notice =
+        |name: String| view! { <Notice tone=Tone::Proven>{format!("{name} answered. Agents will use it.")}</Notice> };
     view! {
         <div class="form">
             <dl class="facts">
@@ -170,20 +211,12 @@ fn LockedModel(model: Model, beside: Option<AnyView>) -> impl IntoView {
             <p class="muted">
                 "Locked: " <code>"MUSTER_MODEL"</code> " sets this model. Change it where the server starts."
             </p>
-            <Answered by=answered />
+            {move || answered.get().map(notice)}
             <Problem of=testing />
             <div class="actions">
                 <Button starts=testing on_click=test>"Test model"</Button>
                 {beside}
             </div>
         </div>
-    }
-}
-
-#[component]
-fn Answered(by: RwSignal<Option<String>>) -> impl IntoView {
-    move || {
-        by.get()
-            .map(|name| view! { <Notice tone=Tone::Proven>{format!("{name} answered. Agents will use it.")}</Notice> })
     }
 }

@@ -1,7 +1,7 @@
 //! The parts of a page: its header line, its sections, and what stands in for missing content.
 
 use icondata_lu::LuSearchX;
-use leptos::prelude::*;
+use leptos::{prelude::*, text_prop::TextProp};
 use leptos_meta::Title;
 use leptos_router::hooks::use_location;
 
@@ -31,12 +31,12 @@ pub(crate) fn Page(
 
 #[component]
 pub(crate) fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
-    let title = move || {
-        let title = format!("{} · Muster", text.try_get().unwrap_or_default());
-        // On the server, leptos_meta writes the title into the HTML as it is.
-        if ON_SERVER { title.replace('&', "&amp;").replace('<', "&lt;") } else { title }
-    };
-    view! { <Title text=title /> }
+    let title = move || format!("{} · Muster", text.try_get().unwrap_or_default());
+    // On the server, leptos_meta would call a closure after an await, among another request's signals. It also writes
+    // the title into the HTML as it is.
+    let text: TextProp =
+        if ON_SERVER { untrack(title).replace('&', "&amp;").replace('<', "&lt;").into() } else { title.into() };
+    view! { <Title text /> }
 }
 
 #[component]

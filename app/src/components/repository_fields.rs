@@ -1,4 +1,4 @@
-//! A workspace's repository and check command, which can be tried before they are saved.
+//! A workspace's repository, set-up and check, which can be tried before they are saved.
 
 use cynic::{Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
@@ -21,19 +21,21 @@ struct Inspect {
 #[derive(QueryFragment)]
 struct RepositoryInspection {
     branch: String,
+    suggested_setup: Option<String>,
     suggested_check: Option<String>,
 }
 
 #[derive(QueryVariables)]
 struct Trying {
     repo_url: String,
+    setup_command: Option<String>,
     command: String,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Trying")]
 struct TryCheck {
-    #[arguments(repoUrl: $repo_url, command: $command)]
+    #[arguments(repoUrl: $repo_url, setupCommand: $setup_command, command: $command)]
     try_check: CheckTrial,
 }
 
@@ -55,8 +57,10 @@ pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
         let check =
             found.suggested_check.as_ref().map_or("no check to suggest".into(), |check| format!("suggests {check}"));
         hint.set(format!("Reached branch {}; {check}.", found.branch));
-        if let (Some(check), None) = (found.suggested_check, fields.filled("checkCommand")) {
-            fields.set("checkCommand", &check);
+        for (name, suggestion) in [("setupCommand", found.suggested_setup), ("checkCommand", found.suggested_check)] {
+            if let (Some(command), None) = (suggestion, fields.filled(name)) {
+                fields.set(name, &command);
+            }
         }
     };
     let inspect = move || {
@@ -79,6 +83,14 @@ pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
 }
 
 #[component]
+pub(super) fn SetupField(fields: Fields, value: String) -> impl IntoView {
+    let hint = "Fetches dependencies, such as npm ci. It has the network, and runs on the target branch's code.";
+    view! {
+        <Field fields name="setupCommand" label="Set-up command" input=Input::Code value placeholder="Optional" hint />
+    }
+}
+
+#[component]
 pub(super) fn CheckField(fields: Fields, value: String) -> impl IntoView {
     let trying = Mutation::new();
     let trial = RwSignal::new(None);
@@ -87,7 +99,8 @@ pub(super) fn CheckField(fields: Fields, value: String) -> impl IntoView {
         (_, None) => fields.focus("checkCommand"),
         (Some(repo_url), Some(command)) => {
             trial.set(None);
-            let operation = Operation::mutation(Trying { repo_url, command: command.clone() });
+            let setup_command = fields.filled("setupCommand");
+            let operation = Operation::mutation(Trying { repo_url, setup_command, command: command.clone() });
             trying.send(operation, move |done: TryCheck| trial.set(Some((command, done.try_check))));
         }
     };

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::{
     Button, Field, Fields, Form,
-    repository_fields::{CheckField, RepositoryField},
+    repository_fields::{CheckField, RepositoryField, SetupField},
 };
 use crate::api::{WorkspaceLink, schema};
 
@@ -16,6 +16,7 @@ pub(crate) struct WorkspaceSettings {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) repo_url: Option<String>,
+    pub(crate) setup_command: Option<String>,
     pub(crate) check_command: Option<String>,
 }
 
@@ -29,6 +30,7 @@ struct CreateWorkspaceInput {
     name: String,
     description: Option<String>,
     repo_url: Option<String>,
+    setup_command: Option<String>,
     check_command: Option<String>,
 }
 
@@ -50,6 +52,7 @@ struct UpdateWorkspaceInput {
     name: Option<String>,
     description: Option<String>,
     repo_url: Option<String>,
+    setup_command: Option<String>,
     check_command: Option<String>,
 }
 
@@ -73,6 +76,7 @@ pub(crate) fn WorkspaceForm(
     let label = if workspace.is_some() { "Save" } else { "Create workspace" };
     let (name, description, repo_url, check_command) =
         workspace.clone().map(|old| (old.name, old.description, old.repo_url, old.check_command)).unwrap_or_default();
+    let setup_command = workspace.as_ref().and_then(|old| old.setup_command.clone());
     let on_saved = Callback::new(on_saved);
     let save = move || match &workspace {
         Some(old) => update(fields, old, on_saved),
@@ -82,6 +86,7 @@ pub(crate) fn WorkspaceForm(
         <Form fields on_submit=save>
             <Field fields name="name" label="Name" value=name required=true hint="What you will call it in chat." />
             <RepositoryField fields value=repo_url.unwrap_or_default() />
+            <SetupField fields value=setup_command.unwrap_or_default() />
             <CheckField fields value=check_command.unwrap_or_default() />
             <Field fields name="description" label="Description" value=description placeholder="Optional" />
             <div class="actions">
@@ -97,6 +102,7 @@ fn create(fields: Fields, on_saved: Callback<WorkspaceLink>) {
         name: fields.text("name"),
         description: fields.filled("description"),
         repo_url: fields.filled("repoUrl"),
+        setup_command: fields.filled("setupCommand"),
         check_command: fields.filled("checkCommand"),
     };
     fields
@@ -112,6 +118,7 @@ fn update(fields: Fields, old: &WorkspaceSettings, on_saved: Callback<WorkspaceL
         name: edited("name", &old.name),
         description: edited("description", &old.description),
         repo_url: edited("repoUrl", old.repo_url.as_deref().unwrap_or_default()),
+        setup_command: edited("setupCommand", old.setup_command.as_deref().unwrap_or_default()),
         check_command: edited("checkCommand", old.check_command.as_deref().unwrap_or_default()),
     };
     fields

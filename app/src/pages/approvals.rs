@@ -5,14 +5,10 @@ use icondata_lu::LuInbox;
 use leptos::prelude::*;
 
 use crate::{
-    api::{
-        After, AfterFields, ApprovalStatus, CheckCoverage, PageInfo, Query, TaskLink, WorkspaceLink, is_unchecked,
-        schema,
-    },
+    api::{After, AfterFields, CheckCoverage, PageInfo, Query, TaskLink, WorkspaceLink, is_unchecked, schema},
     clock::Time,
     components::*,
     live::Change,
-    words,
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -33,9 +29,8 @@ struct Questions {
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Approval")]
 struct Question {
-    id: cynic::Id,
-    number: i32,
-    summary: String,
+    #[cynic(spread)]
+    approval: Approval,
     task: Option<Task>,
     receipt: Option<Receipt>,
     created_at: Time,
@@ -47,7 +42,7 @@ struct Task {
     title: String,
     description_html: String,
     workspace: WorkspaceLink,
-    tokens: i32,
+    spend: Spend,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -80,7 +75,7 @@ pub(crate) fn ApprovalsPage() -> impl IntoView {
         view! {
             <Show when=move || data.read().approvals.nodes.is_empty()>
                 <Empty icon=LuInbox title="Nothing to approve">
-                    <p>"Work that has passed its checks and its review waits here for your decision."</p>
+                    <p>"Finished work, and commands that need your permission, wait here for your decision."</p>
                     <a class="button" href="/chat">"Ask for a change"</a>
                 </Empty>
             </Show>
@@ -106,28 +101,31 @@ fn history(after: impl Fn() -> Option<String> + Send + Sync + 'static) -> Query<
 /// Oldest first, so that a new one does not take the place of the one that is being decided.
 fn questions(data: Memo<Waiting>) -> AnyView {
     let question = |question: Memo<Question>| {
-        let (id, number) = question.with(|question| (question.id.clone(), question.number));
+        let approval = question.get().approval;
+        let number = approval.number;
         view! {
             <article class="approval" aria-label=format!("Approval #{number}")>
                 {move || asked(question.get())}
-                <Decision id place=number.to_string() />
+                <Decision approval place=number.to_string() />
             </article>
         }
     };
+    let key = |question: &Question| question.approval.number.to_string();
     let after = Signal::derive(move || data.read().approvals.page_info.next());
     view! {
         <More after label="Show earlier" page=|after| waiting(move || Some(after.get())).view(questions) />
-        {each(move || data.get().approvals.nodes.into_iter().rev(), |question| question.number.to_string(), question)}
+        {each(move || data.get().approvals.nodes.into_iter().rev(), key, question)}
     }
     .into_any()
 }
 
-fn asked(Question { number, summary, task, receipt, created_at, .. }: Question) -> impl IntoView {
+fn asked(Question { approval, task, receipt, created_at }: Question) -> impl IntoView {
+    let number = approval.number;
     let title = task.as_ref().map(|task| task_link(task.number, &task.title));
-    let facts = task.as_ref().map(|Task { workspace, tokens, .. }| {
+    let facts = task.as_ref().map(|Task { workspace, spend, .. }| {
         view! {
             <a href=format!("/w/{}", workspace.slug)>{workspace.name.clone()}</a>
-            <span>{words::tokens(*tokens)}</span>
+            <span>{spend.cost()}</span>
         }
     });
     let request = task.map(|task| task.description_html).filter(|html| !html.is_empty());
@@ -137,17 +135,15 @@ fn asked(Question { number, summary, task, receipt, created_at, .. }: Question) 
             <p class="meta"><span>{format!("Approval #{number}")}</span> {facts} <Ago time=created_at /></p>
             {request.map(|html| view! { <blockquote><Prose html /></blockquote> })}
         </header>
-        {match receipt {
+        {match receipt.filter(|_| approval.is_merge()) {
             Some(receipt) => view! { <Evidence receipt /> }.into_any(),
-            None => view! { <p class="receipt verbatim">{summary}</p> }.into_any(),
+            None => view! { <Permit approval /> }.into_any(),
         }}
     }
 }
 
 fn records(data: Memo<History>) -> AnyView {
-    let decided = move || {
-        data.get().approvals.nodes.into_iter().filter(|record| record.approval.status != ApprovalStatus::Pending)
-    };
+    let decided = move || data.get().approvals.nodes.into_iter().filter(|record| !record.approval.is_pending());
     let after = Signal::derive(move || data.read().approvals.page_info.next());
     view! {
         {each(decided, |record| record.approval.number.to_string(), |data| move || record(data.get()))}
@@ -162,8 +158,9 @@ fn record(Record { task, receipt, approval }: Record) -> impl IntoView {
             <div class="grow">
                 <p class="title">
                     {task.map(|task| task_link(task.number, &task.title))}
-                    {is_unchecked(&receipt).then(UncheckedBadge)}
+                    {(approval.is_merge() && is_unchecked(&receipt)).then(UncheckedBadge)}
                 </p>
+                {approval.command().map(|command| view! { <p class="doing"><code>{command}</code></p> })}
                 <Outcome approval=approval.clone() />
             </div>
             <span class="muted">{format!("Approval #{}", approval.number)}</span>

@@ -5,7 +5,7 @@ use icondata_lu::{LuArrowUp, LuMessageCircle};
 use leptos::{ev::KeyboardEvent, html, prelude::*};
 
 use crate::{
-    api::{After, AfterFields, ApprovalStatus, CheckCoverage, PageInfo, Query, TaskLink, is_unchecked, schema},
+    api::{After, AfterFields, CheckCoverage, PageInfo, Query, TaskLink, is_unchecked, schema},
     clock::Time,
     components::*,
     live::Change,
@@ -123,9 +123,12 @@ fn messages(data: Memo<Conversation>) -> AnyView {
 }
 
 fn message(message: Memo<ChatMessage>) -> impl IntoView {
-    let ChatMessage { id, mine, text, html, created_at, .. } = message.get();
-    let body =
-        if mine { view! { <p class="verbatim">{text}</p> }.into_any() } else { view! { <Prose html /> }.into_any() };
+    let ChatMessage { id, mine, text, html, approval, created_at } = message.get();
+    let body = match approval.map(|card| card.approval).filter(|approval| !approval.is_merge()) {
+        Some(approval) => view! { <Permit approval /> }.into_any(),
+        None if mine => view! { <p class="verbatim">{text}</p> }.into_any(),
+        None => view! { <Prose html /> }.into_any(),
+    };
     view! {
         <article class="message" class:mine=mine>
             <p class="meta"><b>{if mine { "You" } else { "Concierge" }}</b> <Ago time=created_at /></p>
@@ -139,14 +142,15 @@ fn message(message: Memo<ChatMessage>) -> impl IntoView {
 
 fn approval_card(card: Memo<ApprovalCard>, place: String) -> impl IntoView {
     let ApprovalCard { task, receipt, approval } = card.get();
-    let pending = move || card.read().approval.status == ApprovalStatus::Pending;
+    let pending = move || card.read().approval.is_pending();
+    let more = if approval.is_merge() { "See the diff and the evidence" } else { "See the task" };
     view! {
         <p class="meta asks">
-            {is_unchecked(&receipt).then(UncheckedBadge)}
-            {task.map(|task| view! { <a href=format!("/tasks/{}", task.number)>"See the diff and the evidence"</a> })}
+            {(approval.is_merge() && is_unchecked(&receipt)).then(UncheckedBadge)}
+            {task.map(|task| view! { <a href=format!("/tasks/{}", task.number)>{more}</a> })}
         </p>
         <Show when=pending fallback=move || view! { <Outcome approval=card.get().approval /> }>
-            <Decision id=approval.id.clone() place=place.clone() />
+            <Decision approval=approval.clone() place=place.clone() />
         </Show>
     }
 }

@@ -7,7 +7,9 @@ mod overview;
 mod settings;
 mod setup;
 mod sign_in;
+mod spend;
 mod task;
+mod workspace_settings;
 mod workspaces;
 
 pub(crate) use approvals::ApprovalsPage;
@@ -17,5 +19,7 @@ pub(crate) use overview::OverviewPage;
 pub(crate) use settings::SettingsPage;
 pub(crate) use setup::{SetupModelPage, SetupRepositoryPage};
 pub(crate) use sign_in::{LoginPage, SetupOwnerPage};
+pub(crate) use spend::SpendPage;
 pub(crate) use task::TaskPage;
+pub(crate) use workspace_settings::WorkspaceSettingsPage;
 pub(crate) use workspaces::WorkspacesPage;

@@ -1,4 +1,4 @@
-//! `/workspaces`: every workspace with its counts, and the forms to add and edit one.
+//! `/workspaces`: every workspace with its counts, and the form to add one.
 
 use cynic::{Operation, QueryFragment};
 use icondata_lu::{LuFolderGit2, LuPlus};
@@ -27,6 +27,7 @@ struct WorkspaceConnection {
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Workspace {
     slug: String,
+    state: WorkspaceState,
     task_counts: Vec<TaskCount>,
     #[cynic(spread)]
     settings: WorkspaceSettings,
@@ -75,26 +76,22 @@ fn rows(data: Memo<Workspaces>) -> AnyView {
 }
 
 fn row(workspace: Memo<Workspace>) -> impl IntoView {
-    let editing = DialogState::default();
     view! {
         <article class="row workspace">
             {move || summary(workspace.get())}
-            <Button on_click=move || editing.show()>"Edit"</Button>
-            <Dialog title="Edit workspace" state=editing>
-                <WorkspaceForm workspace=workspace.get().settings on_saved=move |_| editing.finish() />
-            </Dialog>
+            <a class="button" href=format!("/w/{}/settings", workspace.read().slug)>"Settings"</a>
         </article>
     }
 }
 
-fn summary(Workspace { slug, task_counts, settings }: Workspace) -> impl IntoView {
+fn summary(Workspace { slug, state, task_counts, settings }: Workspace) -> impl IntoView {
     let unchecked = settings.repo_url.is_some() && settings.check_command.is_none();
     let counts = task_counts.into_iter().filter(|tasks| tasks.count > 0).map(|TaskCount { status, count }| {
         view! { <li>{status.icon()} {status.label()} <span class="muted">{count}</span></li> }
     });
     view! {
         <div class="grow">
-            <h2><a href=format!("/w/{slug}")>{settings.name}</a></h2>
+            <h2 class="title"><a href=format!("/w/{slug}")>{settings.name}</a> {state.badge()}</h2>
             {(!settings.description.is_empty()).then(|| view! { <p>{settings.description}</p> })}
             <p class="meta">
                 <span>{settings.repo_url.unwrap_or_else(|| "No repository".into())}</span>

@@ -8,7 +8,10 @@ const HOSTILE: &str = "</title></textarea></script><marquee>";
 
 fn board(operation: &str) -> Value {
     match operation {
-        "BoardQuery" => json!({ "workspaceBySlug": { "id": "1", "name": HOSTILE, "board": [] }, "agents": [] }),
+        "BoardQuery" => {
+            let workspace = json!({ "id": "1", "slug": "shop", "name": HOSTILE, "state": "ACTIVE", "board": [] });
+            json!({ "workspaceBySlug": workspace, "agents": [] })
+        }
         _ => Value::Null,
     }
 }
@@ -58,6 +61,7 @@ async fn a_page_that_cannot_be_read_says_why() {
 #[tokio::test(flavor = "multi_thread", worker_threads = 4)]
 async fn every_one_of_many_renders_at_once_completes() {
     let renders = stream::iter(0..1000).map(|_| tokio::spawn(render("/w/shop", board))).buffer_unordered(20);
-    let whole = renders.filter(|page| std::future::ready(page.as_ref().unwrap().1.contains("No tasks yet")));
+    let is_whole = |html: &str| html.contains("<title>&lt;/title>") && html.contains("No tasks yet");
+    let whole = renders.filter(|page| std::future::ready(is_whole(&page.as_ref().unwrap().1)));
     assert_eq!(whole.count().await, 1000);
 }

@@ -3,8 +3,8 @@
 mod column;
 mod new_task;
 
-use cynic::{Id, Operation, QueryFragment, QueryVariables};
-use icondata_lu::{LuPlus, LuSquareKanban};
+use cynic::{Id, Operation, QueryFragment};
+use icondata_lu::{LuPlus, LuSettings2, LuSquareKanban};
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
@@ -13,15 +13,10 @@ use self::{
     new_task::NewTask,
 };
 use crate::{
-    api::{Query, TaskStatus, schema},
+    api::{BySlug, BySlugFields, Query, TaskStatus, schema},
     components::*,
     live::Change,
 };
-
-#[derive(QueryVariables)]
-struct BySlug {
-    slug: String,
-}
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query", variables = "BySlug")]
@@ -34,7 +29,9 @@ struct BoardQuery {
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Workspace {
     id: Id,
+    slug: String,
     name: String,
+    state: WorkspaceState,
     #[arguments(first: 20)]
     board: Vec<BoardColumn>,
 }
@@ -83,8 +80,16 @@ fn Board(workspace: Memo<Workspace>, agents: Signal<Vec<Role>>) -> impl IntoView
     let column = move |column| view! { <Column workspace=id.get_value() column shown /> };
     let title = Signal::derive(move || workspace.read().name.clone());
     let parent = view! { <a href="/workspaces">"Workspaces"</a> }.into_any();
-    let action =
-        view! { <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New task"</Button> };
+    let state = Memo::new(move |_| workspace.read().state);
+    let settings = format!("/w/{}/settings", workspace.read().slug);
+    let action = view! {
+        <a class="button quiet square" href=settings aria-label="Workspace settings" title="Workspace settings">
+            <Icon icon=LuSettings2 />
+        </a>
+        <Show when=move || state.get() != WorkspaceState::Archived>
+            <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New task"</Button>
+        </Show>
+    };
     let empty = move || {
         view! {
             <Empty icon=LuSquareKanban title="No tasks yet">
@@ -95,6 +100,7 @@ fn Board(workspace: Memo<Workspace>, agents: Signal<Vec<Role>>) -> impl IntoView
     };
     view! {
         <Page title class="fill" parent action=action.into_any()>
+            <StateNotice workspace=id state />
             <Show when=move || shown.read().is_some() fallback=empty>
                 <div class="tabs narrow-only" role="group" aria-label="Columns">{each(columns, key, tab)}</div>
                 <div class="board">{each(columns, key, column)}</div>

@@ -3,12 +3,12 @@
 mod needs_you;
 
 use cynic::{Operation, QueryFragment};
-use icondata_lu::{LuCircle, LuCircleCheck};
+use icondata_lu::{LuCircle, LuCircleCheck, LuWallet};
 use leptos::prelude::*;
 
 use self::needs_you::{ChatTroubles, NeedsYou, Troubles};
 use crate::{
-    api::{Query, TaskLink, WorkspaceLink, schema},
+    api::{Mutation, Query, TaskLink, WorkspaceLink, schema},
     components::*,
     live::Change,
 };
@@ -30,6 +30,7 @@ struct Overview {
     #[arguments(first: 1)]
     workspaces: WorkspaceConnection,
     installation: Installation,
+    spend: SpendReport,
     agents: Vec<Agent>,
     #[arguments(first: 12)]
     activity: EventConnection,
@@ -48,6 +49,12 @@ struct WorkspaceConnection {
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Installation {
     has_model: bool,
+    frozen_by: Option<String>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct SpendReport {
+    today: Spend,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -73,9 +80,17 @@ pub(crate) fn OverviewPage() -> impl IntoView {
             let cards = [coding, reviewing, queued].into_iter().flat_map(|cards| cards.nodes);
             cards.filter(|card| !card.needs_you()).collect()
         };
+        let (freezing, frozen) =
+            (Mutation::new(), Signal::derive(move || data.read().installation.frozen_by.is_some()));
+        let action = view! {
+            <a class="button quiet square narrow-only" href="/spend" aria-label="Spend"><Icon icon=LuWallet /></a>
+            <FreezeSwitch frozen freezing />
+        }
+        .into_any();
         view! {
-            <Page title="Overview" class="split">
+            <Page title="Overview" class="split" action>
                 <div class="lead">
+                    <Problem of=freezing />
                     {move || checklist(&data.read())}
                     <Section title="Needs you"><NeedsYou troubles chat_troubles /></Section>
                     <Section title="In flight">
@@ -91,6 +106,9 @@ pub(crate) fn OverviewPage() -> impl IntoView {
                     </Section>
                 </div>
                 <aside>
+                    <Section title="Spent today">
+                        <a class="today" href="/spend">{move || data.read().spend.today.figure()}</a>
+                    </Section>
                     <Section title="Agents">
                         <ul class="agents">{move || data.get().agents.into_iter().map(agent).collect_view()}</ul>
                     </Section>

@@ -1,12 +1,12 @@
 //! Everything that waits for a person, in one list.
 
 use cynic::QueryFragment;
-use icondata_lu::{LuCirclePause, LuCpu, LuHand, LuShieldAlert, LuUserRound, LuWifiOff};
+use icondata_lu::{LuCirclePause, LuCpu, LuHand, LuShieldAlert, LuUserRound, LuWallet, LuWifiOff};
 use leptos::prelude::*;
 
 use crate::{
     api::{CheckCoverage, Query, TaskLink, is_unchecked, schema},
-    components::{Icon, UncheckedBadge},
+    components::{Approval, Cap, Icon, UncheckedBadge},
     words,
 };
 
@@ -18,6 +18,7 @@ pub(super) struct Troubles {
     approvals: ApprovalConnection,
     #[arguments(status: BLOCKED, first: 8)]
     tasks: TaskConnection,
+    caps: Vec<Cap>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -28,13 +29,15 @@ struct Installation {
 
 #[derive(QueryFragment, Clone, PartialEq)]
 struct ApprovalConnection {
-    nodes: Vec<Approval>,
+    nodes: Vec<Question>,
     total_count: i32,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-struct Approval {
-    number: i32,
+#[cynic(graphql_type = "Approval")]
+struct Question {
+    #[cynic(spread)]
+    approval: Approval,
     task: Option<TaskLink>,
     receipt: Option<CheckCoverage>,
 }
@@ -83,7 +86,9 @@ struct Need {
     title: String,
     detail: String,
     href: Option<String>,
+    command: Option<String>,
     unchecked: bool,
+    unconfined: bool,
 }
 
 #[component]
@@ -103,21 +108,30 @@ impl Troubles {
         if let Some(problem) = self.installation.sandbox_problem {
             needs.push(Need {
                 href: None,
-                ..Need::new(LuShieldAlert, "Commands cannot run in the sandbox", problem, "")
+                ..Need::new(LuShieldAlert, "The sandbox does not work, so each command asks a person", problem, "")
             });
         }
         if !self.installation.has_model {
             needs.push(Need::new(LuCpu, "No model is connected", "Agents cannot work without one.", "/settings#model"));
         }
 
+        for cap in self.caps.iter().filter(|cap| cap.is_nearly_used()) {
+            let title = format!("{} is {}% used", cap.title(), cap.percent());
+            needs.push(Need::new(LuWallet, title, format!("{}. Work stops at the cap.", cap.usage()), "/spend#caps"));
+        }
+
         let more = (self.approvals.total_count as usize).saturating_sub(self.approvals.nodes.len());
-        for Approval { number, task, receipt } in self.approvals.nodes {
+        for Question { approval, task, receipt } in self.approvals.nodes {
             let (title, href) = match task {
                 Some(task) => (format!("#{} {}", task.number, task.title), format!("/tasks/{}", task.number)),
-                None => (format!("Approval #{number}"), "/approvals".into()),
+                None => (format!("Approval #{}", approval.number), "/approvals".into()),
             };
-            let need = Need::new(LuHand, title, "Waits for your approval.", href);
-            needs.push(Need { unchecked: is_unchecked(&receipt), ..need });
+            needs.push(Need {
+                command: approval.command(),
+                unchecked: approval.is_merge() && is_unchecked(&receipt),
+                unconfined: approval.unconfined,
+                ..Need::new(LuHand, title, approval.request(), href)
+            });
         }
         if more > 0 {
             needs.push(Need::new(LuHand, words::count(more, "more approval"), "See them all.", "/approvals"));
@@ -165,16 +179,31 @@ impl Need {
         detail: impl Into<String>,
         href: impl Into<String>,
     ) -> Self {
-        Self { icon, title: title.into(), detail: detail.into(), href: Some(href.into()), unchecked: false }
+        Self {
+            icon,
+            title: title.into(),
+            detail: detail.into(),
+            href: Some(href.into()),
+            command: None,
+            unchecked: false,
+            unconfined: false,
+        }
     }
 }
 
 fn rows(needs: Vec<Need>) -> impl IntoView {
-    let row = |Need { icon, title, detail, href, unchecked }| {
+    let row = |Need { icon, title, detail, href, command, unchecked, unconfined }| {
         view! {
             <a class="row" href=href>
                 <Icon icon class="needs-you" />
-                <div class="grow"><p class="title">{title}</p> <p class="muted verbatim">{detail}</p></div>
+                <div class="grow">
+                    <p class="title">{title}</p>
+                    <p class="muted verbatim">{detail}</p>
+                    {command.map(|command| view! { <p class="doing"><code>{command}</code></p> })}
+                </div>
+                {unconfined.then(|| view! {
+                    <span class="badge unchecked"><Icon icon=LuShieldAlert /> "UNCONFINED"</span>
+                })}
                 {unchecked.then(UncheckedBadge)}
             </a>
         }

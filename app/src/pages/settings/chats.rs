@@ -162,8 +162,8 @@ fn account_rows(accounts: Signal<Vec<ChatAccount>>, strangers: bool) -> AnyView 
     let row = move |account: Memo<ChatAccount>| {
         let acting = Mutation::new();
         let by_id = move || ById { id: account.get_untracked().id };
-        let pair = move || acting.send(Operation::<Pair, _>::mutation(by_id()), drop);
-        let remove = move || acting.send(Operation::<Remove, _>::mutation(by_id()), drop);
+        let pair = move || acting.tell(Operation::<Pair, _>::mutation(by_id()));
+        let remove = move || acting.tell(Operation::<Remove, _>::mutation(by_id()));
         let about = |ChatAccount { platform, external_id, name, last_seen_at, .. }| {
             view! {
                 <p class="title">{name}</p>

@@ -1,18 +1,24 @@
-//! `/settings`: the model, chats, API tokens, and the reader's own choices.
+//! `/settings`: models, agents, chats, API tokens, and the reader's own choices.
 
+mod agents;
 mod chats;
+mod fallbacks;
+mod models;
 mod tokens;
 
 use cynic::{Operation, QueryFragment};
 use leptos::prelude::*;
 
 use self::{
+    agents::{Agent, Agents, Role, Roles},
     chats::{ChatAccount, ChatPlatform, PairedAccounts, Platforms, Strangers},
+    fallbacks::Fallbacks,
+    models::{ListedModel, Models},
     tokens::{ApiToken, Tokens},
 };
 use crate::{
     api::{Query, schema},
-    components::{Button, Model, ModelForm, Page, Section},
+    components::{Button, Page, Section},
     live::Change,
     theme::Theme,
 };
@@ -40,7 +46,9 @@ struct Installation {
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query")]
 struct ForAdmins {
-    model: Option<Model>,
+    models: Vec<ListedModel>,
+    roles: Vec<Role>,
+    agents: Vec<Agent>,
     chat_platforms: Vec<ChatPlatform>,
 }
 
@@ -52,8 +60,17 @@ pub(crate) fn SettingsPage() -> impl IntoView {
     personal.view(move |data| {
         let admin = data.read().viewer.admin;
         let installation = |data: Memo<ForAdmins>| {
+            let models = Memo::new(move |_| data.get().models);
+            let roles = Memo::new(move |_| data.get().roles);
             view! {
-                <Section title="Model" id="model"><ModelForm model=Signal::derive(move || data.get().model) /></Section>
+                <Section title="Models" id="model"><Models models /></Section>
+                <Show when=move || { models.read().len() > 1 }>
+                    <Section title="Fallbacks"><Fallbacks models /></Section>
+                </Show>
+                <Section title="Roles"><Roles roles models /></Section>
+                <Section title="Agents">
+                    <Agents agents=Signal::derive(move || data.get().agents) roles models />
+                </Section>
                 <Section title="Chats" id="chats">
                     {move || view! { <Platforms platforms=data.get().chat_platforms /> }}
                 </Section>

@@ -83,7 +83,7 @@ pub(super) fn Tokens(tokens: Signal<Vec<ApiToken>>) -> impl IntoView {
 
 fn row(ApiToken { id, name, created_at, expires_at }: ApiToken) -> impl IntoView {
     let (revoking, clock) = (Mutation::new(), expect_context::<Clock>());
-    let revoke = move || revoking.send(Operation::<Revoke, _>::mutation(ById { id: id.clone() }), drop);
+    let revoke = move || revoking.tell(Operation::<Revoke, _>::mutation(ById { id: id.clone() }));
     let expiry = expires_at.map(|time| {
         let verb = move || if clock.seconds_since(time) < 0 { "Expires " } else { "Expired " };
         view! { <span>{verb} <Ago time /></span> }

@@ -1,11 +1,11 @@
-//! What a person can do to a task: assign it, take it up again, or cancel it.
+//! What a person can do to a task: assign, steer, pause, take up again or cancel it.
 
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use crate::{
-    api::{ById, ByIdFields, TaskLink, schema},
-    components::{Button, Dialog, DialogState, Field, Fields, Form, Input, Role, role_choices},
+    api::{ById, ByIdFields, Mutation, TaskLink, schema},
+    components::{Button, Dialog, DialogState, Field, Fields, Form, Input, Notice, Problem, Role, Tone, role_choices},
 };
 
 #[derive(QueryVariables)]
@@ -44,12 +44,34 @@ struct CancelTask {
     _cancelled: TaskLink,
 }
 
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "ById")]
+struct PauseTask {
+    #[arguments(id: $id)]
+    #[cynic(rename = "pauseTask", alias)]
+    _paused: TaskLink,
+}
+
+#[derive(QueryVariables)]
+struct Steering {
+    id: Id,
+    message: String,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Steering")]
+struct SteerTask {
+    #[arguments(id: $id, message: $message)]
+    #[cynic(rename = "steerTask", alias)]
+    _steered: TaskLink,
+}
+
 #[component]
 pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView {
     let fields = Fields::new("assign");
     let assign = move || {
         let assigning = Assigning { id: task.get_value(), role: fields.text("role") };
-        fields.mutation.send(Operation::<AssignTask, _>::mutation(assigning), drop);
+        fields.mutation.tell(Operation::<AssignTask, _>::mutation(assigning));
     };
     view! {
         <Form fields on_submit=assign>
@@ -61,11 +83,63 @@ pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView 
 }
 
 #[component]
+pub(super) fn Steer(task: StoredValue<Id>, #[prop(into)] submitted: Signal<bool>) -> impl IntoView {
+    let (fields, sent) = (Fields::new("steer"), RwSignal::new(false));
+    let steer = move || {
+        let steering = Steering { id: task.get_value(), message: fields.text("message") };
+        sent.set(false);
+        fields.mutation.tell_then(Operation::<SteerTask, _>::mutation(steering), move || {
+            fields.set("message", "");
+            sent.set(true);
+        });
+    };
+    let hint = Signal::<String>::derive(move || match submitted.get() {
+        true => "A message sends the submitted work back to the agent, and voids its approval.".into(),
+        false => "The agent reads it before its next turn.".into(),
+    });
+    view! {
+        <Form fields class="steer" on_submit=steer>
+            <Field
+                fields
+                name="message"
+                label="Message to the agent"
+                input=Input::Lines
+                placeholder="Steer the agent"
+                required=true
+                hint
+                on:input=move |_| sent.set(false)
+            >
+                <Button starts=fields.mutation>"Send"</Button>
+            </Field>
+            {move || sent.get().then(|| view! { <Notice tone=Tone::Proven>"Sent to the agent."</Notice> })}
+        </Form>
+    }
+}
+
+/// The page shows why `pausing` failed, since its header has no room for that.
+#[component]
+pub(super) fn Pause(task: StoredValue<Id>, pausing: Mutation) -> impl IntoView {
+    let pause = move || pausing.tell(Operation::<PauseTask, _>::mutation(ById { id: task.get_value() }));
+    view! { <Button starts=pausing on_click=pause>"Pause"</Button> }
+}
+
+#[component]
+pub(super) fn Resume(task: StoredValue<Id>) -> impl IntoView {
+    let resuming = Mutation::new();
+    let resume =
+        move || resuming.tell(Operation::<RetryTask, _>::mutation(Retrying { id: task.get_value(), comment: None }));
+    view! {
+        <Problem of=resuming />
+        <div class="actions"><Button class="primary" starts=resuming on_click=resume>"Resume"</Button></div>
+    }
+}
+
+#[component]
 pub(super) fn Retry(task: StoredValue<Id>) -> impl IntoView {
     let fields = Fields::new("retry");
     let retry = move || {
         let retrying = Retrying { id: task.get_value(), comment: fields.filled("comment") };
-        fields.mutation.send(Operation::<RetryTask, _>::mutation(retrying), drop);
+        fields.mutation.tell(Operation::<RetryTask, _>::mutation(retrying));
     };
     view! {
         <Form fields class="retry" on_submit=retry>
@@ -91,7 +165,7 @@ pub(super) fn Cancel(task: StoredValue<Id>) -> impl IntoView {
         <Button on_click=move || asking.show()>"Cancel task"</Button>
         <Dialog title="Cancel this task?" state=asking>
             <Form fields on_submit=cancel>
-                <p>"Its agent stops and its work is not merged. A cancelled task cannot be taken up again."</p>
+                <p>"Its agent stops and its work is not merged. You can retry it later."</p>
                 <div class="actions">
                     <Button on_click=move || asking.finish()>"Keep it"</Button>
                     <Button class="danger" starts=fields.mutation>"Yes, cancel it"</Button>

@@ -8,7 +8,6 @@ use crate::{
     clock::Time,
     components::{Activity, Ago, Card, Event, More, PriorityMark, task_link},
     live::Change,
-    words,
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -65,9 +64,6 @@ pub(super) fn Facts(card: Card, facts: TaskFacts) -> impl IntoView {
             <dd>{card.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</dd>
             <dt>"Owner"</dt>
             <dd>{facts.owner}</dd>
-            <dt>"Used"</dt>
-            <dd>{words::tokens(card.tokens)}</dd>
-
             <dt>"Created"</dt>
             <dd><Ago time=facts.created_at /></dd>
             {(!files.is_empty()).then(|| view! { <dt>"Files"</dt> {files} })}

@@ -1,6 +1,8 @@
 //! `/tasks/{id}`: one task, from what was asked to what was merged.
 
 mod actions;
+mod budget;
+mod calls;
 mod facts;
 mod rounds;
 mod transcript;
@@ -10,13 +12,15 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
-    actions::{Assign, Cancel, Retry},
+    actions::{Assign, Cancel, Pause, Resume, Retry, Steer},
+    budget::{Budget, OverBudget, is_over_budget},
+    calls::Calls,
     facts::{Facts, History, TaskFacts},
     rounds::Rounds,
     transcript::Transcript,
 };
 use crate::{
-    api::{ById, ByIdFields, Query, TaskLink, TaskStatus, schema},
+    api::{ById, ByIdFields, Mutation, Query, Stage, TaskLink, TaskStatus, schema},
     components::*,
     live::Change,
 };
@@ -35,6 +39,10 @@ struct Task {
     id: Id,
     description_html: String,
     answer_html: Option<String>,
+    paused: bool,
+    cap: Cap,
+    #[cynic(rename = "pendingApproval", alias)]
+    asked: Option<Approval>,
     #[cynic(spread)]
     card: Card,
     #[cynic(spread)]
@@ -46,6 +54,37 @@ struct Parts {
     rounds: Rounds,
     transcript: Transcript,
     history: History,
+}
+
+/// What gets a task that stands still going again.
+#[derive(Clone, Copy, PartialEq)]
+enum Remedy {
+    Assign,
+    Resume,
+    RaiseCap,
+    Retry,
+}
+
+impl Task {
+    fn remedy(&self) -> Option<Remedy> {
+        match self.card.status {
+            TaskStatus::Pending if self.card.agent.is_none() => Some(Remedy::Assign),
+            TaskStatus::Blocked if self.paused => Some(Remedy::Resume),
+            TaskStatus::Blocked if is_over_budget(&self.card) => Some(Remedy::RaiseCap),
+            TaskStatus::Blocked | TaskStatus::Cancelled | TaskStatus::Failed => Some(Remedy::Retry),
+            _ => None,
+        }
+    }
+
+    fn can_pause(&self) -> bool {
+        matches!(self.card.status, TaskStatus::Assigned | TaskStatus::InProgress | TaskStatus::Review)
+            && self.asked.is_none()
+    }
+
+    /// A retry has a comment of its own.
+    fn can_steer(&self) -> bool {
+        !self.card.status.is_over() && !matches!(self.remedy(), Some(Remedy::Assign | Remedy::Retry))
+    }
 }
 
 #[component]
@@ -74,7 +113,25 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
     let title = Signal::derive(move || link.with(|TaskLink { number, title }| format!("#{number} {title}")));
     let workspace = task.read().facts.workspace.clone();
     let parent = view! { <a href=format!("/w/{}", workspace.slug)>{workspace.name}</a> }.into_any();
-    let action = view! { <Show when=move || !status().is_over()><Cancel task=id /></Show> }.into_any();
+    let pausing = Mutation::new();
+    let action = view! {
+        <Show when=move || task.read().can_pause()><Pause task=id pausing /></Show>
+        <Show when=move || !status().is_over()><Cancel task=id /></Show>
+    }
+    .into_any();
+    let (cap, spend) = (Memo::new(move |_| task.read().cap.clone()), Memo::new(move |_| task.read().card.spend));
+    let remedy = Memo::new(move |_| task.read().remedy());
+    let remedy = move || {
+        remedy.get().map(|remedy| match remedy {
+            Remedy::Assign => view! { <Assign task=id agents=agents.get_untracked() /> }.into_any(),
+            Remedy::Resume => view! { <Resume task=id /> }.into_any(),
+            Remedy::RaiseCap => {
+                view! { <OverBudget cap reason=Signal::derive(move || task.get().card.status_reason) /> }.into_any()
+            }
+            Remedy::Retry => view! { <Retry task=id /> }.into_any(),
+        })
+    };
+    let asked = move || task.get().asked.filter(|approval| !approval.is_merge());
     let prose = |title, html: Option<String>| {
         html.filter(|html| !html.is_empty()).map(|html| view! { <Section title><Prose html /></Section> })
     };
@@ -85,20 +142,24 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
             <div class="lead">
                 <div class="standing">
                     {move || standing(task.get().card)}
-                    <Show when=move || status() == TaskStatus::Pending && task.read().card.agent.is_none()>
-                        <Assign task=id agents=agents.get_untracked() />
-                    </Show>
-                    <Show when=move || status() == TaskStatus::Blocked>
-                        <Retry task=id />
-                    </Show>
+                    <Problem of=pausing />
+                    {remedy}
+                    {each(asked, |approval| approval.number.to_string(), |approval| permit(approval.get()))}
                 </div>
                 {move || prose("Description", description.get())}
                 {move || prose("Answer", answer.get())}
                 {parts.rounds.view(id)}
-                <Section title="Transcript">{parts.transcript.view()}</Section>
+                <Section title="Transcript">
+                    {parts.transcript.view()}
+                    <Show when=move || task.read().can_steer()>
+                        <Steer task=id submitted=Signal::derive(move || task.read().card.stage != Stage::Code) />
+                    </Show>
+                </Section>
+                <Calls task=id />
             </div>
             <aside>
                 {move || view! { <Facts card=task.get().card facts=task.get().facts /> }}
+                <Section title="Spend"><Budget cap spend /></Section>
                 <Section title="History">{parts.history.view(link)}</Section>
             </aside>
         </Page>
@@ -112,5 +173,15 @@ fn standing(card: Card) -> impl IntoView {
         {track}
         {card.live_line()}
         {card.status_reason.map(|reason| view! { <Notice tone><p class="verbatim">{reason}</p></Notice> })}
+    }
+}
+
+fn permit(approval: Approval) -> impl IntoView {
+    let number = approval.number;
+    view! {
+        <article class="approval" aria-label=format!("Approval #{number}")>
+            <Permit approval=approval.clone() />
+            <Decision approval place=number.to_string() />
+        </article>
     }
 }

@@ -4,7 +4,7 @@ use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
-    api::{ApprovalStatus, ById, ByIdFields, Query, schema},
+    api::{ById, ByIdFields, Query, schema},
     clock::Time,
     components::*,
     live::Change,
@@ -65,10 +65,10 @@ impl Rounds {
 
 fn round(number: usize, round: Signal<Round>, open: bool) -> impl IntoView {
     let Round { created_at, receipt, .. } = round.get();
-    let is_pending = |approval: &Approval| approval.status == ApprovalStatus::Pending;
-    let outcome = move || round.get().approval.filter(|approval| !is_pending(approval));
+    let approval = move || round.get().approval.filter(Approval::is_merge);
+    let outcome = move || approval().filter(|approval| !approval.is_pending());
     let decision =
-        |approval: Memo<Approval>| view! { <Decision id=approval.get().id place=approval.get().number.to_string() /> };
+        |asked: Memo<Approval>| view! { <Decision approval=asked.get() place=asked.get().number.to_string() /> };
     view! {
         <details class="approval round" open=open>
             <summary>
@@ -80,7 +80,7 @@ fn round(number: usize, round: Signal<Round>, open: bool) -> impl IntoView {
             </summary>
             {move || view! { <Evidence receipt=round.get().receipt /> }}
             {move || outcome().map(|approval| view! { <Outcome approval /> })}
-            {each(move || round.get().approval.filter(is_pending), |approval| approval.number.to_string(), decision)}
+            {each(move || approval().filter(Approval::is_pending), |approval| approval.number.to_string(), decision)}
         </details>
     }
 }
@@ -90,6 +90,6 @@ fn result(Round { approval, receipt, .. }: &Round) -> Option<(Tone, &'static str
         _ if receipt.merged_commit.is_some() => (Tone::Proven, "Merged"),
         _ if receipt.checks_passed == Some(false) => (Tone::Failed, "Check failed"),
         _ if receipt.changes_requested() => (Tone::Failed, "Changes requested"),
-        approval => approval.as_ref()?.status.look(),
+        approval => approval.as_ref().filter(|approval| approval.is_merge())?.status.look(),
     })
 }

@@ -137,6 +137,9 @@ impl Story {
                 view! { <details class="prompt"><summary>"Was given instructions"</summary> <Prose html /></details> }
                     .into_any()
             }
+            (StepKind::Compaction, _) => {
+                view! { <p class="compaction">"Earlier steps were shortened to fit the model's context"</p> }.into_any()
+            }
             _ => view! { <Prose html /> }.into_any(),
         };
         Some((speaker, body).into_any())

@@ -1,0 +1,98 @@
+//! The hosts that a workspace's commands may reach without asking.
+
+use cynic::{Id, Operation, QueryFragment, QueryVariables};
+use leptos::prelude::*;
+
+use crate::{
+    api::{Mutation, WorkspaceLink, schema},
+    components::*,
+};
+
+#[derive(QueryFragment, Clone, PartialEq)]
+pub(super) struct AllowedHost {
+    host: String,
+    private: bool,
+    granted_by: String,
+}
+
+#[derive(QueryVariables)]
+struct Allowing {
+    workspace: Id,
+    host: String,
+    private: bool,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Allowing")]
+struct AllowHost {
+    #[arguments(workspaceId: $workspace, host: $host, private: $private)]
+    #[cynic(rename = "allowHost", alias)]
+    _allowed: WorkspaceLink,
+}
+
+#[derive(QueryVariables)]
+struct Revoking {
+    workspace: Id,
+    host: String,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Revoking")]
+struct RevokeHost {
+    #[arguments(workspaceId: $workspace, host: $host)]
+    #[cynic(rename = "revokeHost", alias)]
+    _revoked: WorkspaceLink,
+}
+
+#[component]
+pub(super) fn Hosts(workspace: StoredValue<Id>, hosts: Signal<Vec<AllowedHost>>, admin: bool) -> impl IntoView {
+    let fields = Fields::new("host");
+    let allow = move || {
+        let (host, private) = (fields.filled("host").unwrap_or_default(), fields.text("private") == "private");
+        let allowing = Allowing { workspace: workspace.get_value(), host, private };
+        fields.mutation.tell_then(Operation::<AllowHost, _>::mutation(allowing), move || {
+            fields.set("host", "");
+            fields.set("private", "public");
+        });
+    };
+    let addresses = admin.then(|| {
+        let input = Input::choice([("public", "Public only"), ("private", "Private too")]);
+        let hint = "Private ones are this machine and its network.";
+        view! { <Field fields name="private" label="Addresses" input hint /> }
+    });
+    let hint = "Such as pypi.org or *.example.com.";
+    view! {
+        <div class="rows">
+            {each(move || hosts.get(), |host| host.host.clone(), move |host| move || row(workspace, host.get()))}
+            <p class="if-empty">"Commands may reach the hosts listed here. For any other, they ask a person."</p>
+        </div>
+        <Form fields on_submit=allow>
+            <div class="pair">
+                <Field fields name="host" label="Host" input=Input::Code required=true hint />
+                {addresses}
+            </div>
+            <div class="actions"><Button starts=fields.mutation>"Allow host"</Button></div>
+        </Form>
+    }
+}
+
+fn row(workspace: StoredValue<Id>, AllowedHost { host, private, granted_by }: AllowedHost) -> impl IntoView {
+    let (revoking, name) = (Mutation::new(), host.clone());
+    let revoke = move || {
+        let variables = Revoking { workspace: workspace.get_value(), host: host.clone() };
+        revoking.tell(Operation::<RevokeHost, _>::mutation(variables));
+    };
+    view! {
+        <div class="row slim">
+            <div class="grow">
+                <p class="title">
+                    <code>{name}</code>
+                    {private.then(|| view! { <Badge tone=Tone::NeedsYou text="Private address" /> })}
+                </p>
+                <Problem of=revoking />
+            </div>
+            <span class="muted">{format!("by {granted_by}")}</span>
+            <Button class="quiet" starts=revoking on_click=revoke>"Revoke"</Button>
+        </div>
+    }
+}
