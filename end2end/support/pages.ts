@@ -3,7 +3,6 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 
 import { button, navigation, pageHeading, region, sendInChat, submitLogin } from "./browser.ts";
-import { OWNER } from "./muster.ts";
 import { addApprovals, addShop, addTasks, addWorkspaces, names, type World } from "./rows.ts";
 
 interface DashboardPage {
@@ -35,16 +34,14 @@ export const PAGES: DashboardPage[] = [
     },
   },
   {
-    name: "owner set-up",
+    name: "used set-up link",
     heading: "Welcome to Muster",
     fill: withWorkspaces("/setup?token=stale"),
     rows: sidebarRows,
     showsRows: false,
     async press(page) {
-      await page.getByLabel("Username").fill("ben");
-      await page.getByLabel("Password").fill(OWNER.password);
-      await button(page, "Create account").click();
-      await expect(page.getByRole("alert")).toContainText("link is not valid");
+      await page.getByRole("alert").getByRole("link", { name: "sign in" }).click();
+      await expect(pageHeading(page)).toHaveText("Sign in");
     },
   },
   {

@@ -132,13 +132,8 @@ test("a new user gets from the printed link to a merged commit", async ({ model,
   });
 
   await test.step("the link makes no second owner", async () => {
-    const second = { username: "ben", password: OWNER.password };
     await open(page, muster.link);
-    await page.getByLabel("Username").fill(second.username);
-    await page.getByLabel("Password").fill(second.password);
-    await button(page, "Create account").click();
     await expect(page.getByRole("alert")).toContainText("was used already");
-    const login = await page.request.post(`${muster.url}/login`, { form: second });
-    expect(login.url()).toContain("error=credentials");
+    await expect(button(page, "Create account")).toHaveCount(0);
   });
 });

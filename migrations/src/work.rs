@@ -86,6 +86,8 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("depends_on"),
             text("status"),
             boolean("paused"),
+            boolean("over_budget"),
+            text("instructions"),
             text("stage"),
             text_null("status_reason"),
             text_null("activity"),

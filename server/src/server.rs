@@ -93,7 +93,8 @@ impl Server {
         let Self { listener, public_url, backend, chats, worker, stop, .. } = self;
         tokio::spawn(warn_of_sandbox(backend.repositories.clone()));
         let (store, models) = (backend.store.clone(), backend.models.clone());
-        let router = http::router(Site::new(store, Api::new(backend), public_url, invitation), chats.webhooks());
+        let router =
+            http::router(Site::new(store.clone(), Api::new(backend), public_url, invitation), chats.webhooks());
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let answer = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(stop.clone().cancelled_owned());
@@ -103,7 +104,8 @@ impl Server {
             let stop = stop.clone();
             async move {
                 models.resume_waiting_work().await?;
-                worker.run(stop).await
+                worker.run(stop).await?;
+                store.tidy().await
             }
         });
         let finished = async {

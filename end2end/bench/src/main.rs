@@ -2,6 +2,7 @@
 
 mod board;
 mod chat;
+mod rounds;
 mod runs;
 mod start;
 mod table;
@@ -21,6 +22,7 @@ async fn main() -> ExitCode {
     start::measure(&binary, &table).await;
     chat::measure(&binary, &table).await;
     runs::measure(&binary, &table).await;
+    rounds::measure(&binary, &table).await;
     board::measure(&binary, &table).await;
     ExitCode::SUCCESS
 }

@@ -23,17 +23,11 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
     let mall = world.workspace("mall", &large, Some("true")).await;
     table.times("Task to first model request, 10,000 files", dispatches(&world, &mall, Role::Coder).await);
 
-    for rounds in [20, 200] {
-        table.times(
-            &format!("Tool round that reads 2 KB, in a run of {rounds}"),
-            tool_rounds(&world, &shop, rounds).await,
-        );
-    }
     whole_tasks(&world, &shop, table).await;
 }
 
 /// Files of 2 KB each, a hundred to a folder.
-fn repository(files: usize) -> Repo {
+pub(crate) fn repository(files: usize) -> Repo {
     let files: Vec<_> =
         (0..files).map(|n| (format!("{}/{n}.txt", n / 100), format!("line of file {n:>6}\n").repeat(100))).collect();
     Repo::remote(&files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect::<Vec<_>>())
@@ -49,20 +43,6 @@ async fn dispatches(world: &World, workspace: &Workspace, role: Role) -> Vec<Dur
         world.await_status(&task, "COMPLETED").await;
     }
     samples
-}
-
-/// From one answer of the model to the next request, as the model sees it.
-async fn tool_rounds(world: &World, workspace: &Workspace, rounds: usize) -> Vec<Duration> {
-    world.model.take_requests();
-    world.model.script(Role::Coder, move |request| match request.round() < rounds {
-        true => Reply::call("read_file", json!({ "path": format!("0/{}.txt", request.round() % 100) })),
-        false => Reply::text("Read them."),
-    });
-    let task = world.task(workspace, "Read files").await;
-    world.model.await_request(Role::Coder, |request| request.round() == rounds).await;
-    world.await_status(&task, "COMPLETED").await;
-    let requests = world.model.take_requests();
-    requests.windows(2).map(|pair| pair[1].arrived - pair[0].answered().expect("an answer")).collect()
 }
 
 async fn whole_tasks(world: &World, workspace: &Workspace, table: &Table) {

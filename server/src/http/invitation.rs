@@ -4,15 +4,15 @@ use std::fmt;
 use std::sync::Arc;
 
 use axum::Form;
-use axum::extract::{Query, State};
-use axum::response::Redirect;
+use axum::extract::{Query, Request, State};
+use axum::response::{IntoResponse, Redirect, Response};
 use muster_domain::people::{self, Credentials};
 use muster_domain::{Error, PersonId, random_token};
 use serde::Deserialize;
 use subtle::ConstantTimeEq;
 use tower_sessions::Session;
 
-use super::{Fault, Site, login, redirect};
+use super::{Fault, Site, dashboard, login, redirect};
 
 pub(crate) enum Invitation {
     None,
@@ -52,14 +52,25 @@ pub(super) struct SetupForm {
     password: String,
 }
 
+/// Without a token, the page says that the link is no good.
+pub(super) async fn set_up_page(
+    site: State<Arc<Site>>,
+    Query(link): Query<Link>,
+    request: Request,
+) -> Result<Response, Fault> {
+    if link.token.is_empty() || invites_owner(&site, &link.token).await? {
+        return Ok(dashboard::public_page(site, request).await);
+    }
+    Ok(Redirect::to("/setup").into_response())
+}
+
 pub(super) async fn set_up(
     State(site): State<Arc<Site>>,
     login: Session,
     Form(SetupForm { token, username, password }): Form<SetupForm>,
 ) -> Result<Redirect, Fault> {
     let again = |error| redirect("/setup", &[("token", &token), ("error", error), ("username", &username)]);
-    let invited = matches!(&site.invitation, Invitation::SetUp(link) if link.is(&token));
-    if !invited || people::has_owner(site.store.db()).await? {
+    if !invites_owner(&site, &token).await? {
         return Ok(again("link"));
     }
     let credentials = Credentials { username: username.clone(), password: password.into() };
@@ -76,14 +87,14 @@ pub(super) async fn set_up(
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct DemoLink {
+pub(super) struct Link {
     token: String,
 }
 
 pub(super) async fn enter_demo(
     State(site): State<Arc<Site>>,
     login: Session,
-    Query(link): Query<DemoLink>,
+    Query(link): Query<Link>,
 ) -> Result<Redirect, Fault> {
     if let Invitation::Demo { token, owner } = &site.invitation
         && token.is(&link.token)
@@ -91,4 +102,9 @@ pub(super) async fn enter_demo(
         login::begin(&login, *owner).await?;
     }
     Ok(Redirect::to("/"))
+}
+
+async fn invites_owner(site: &Site, token: &str) -> Result<bool, Error> {
+    Ok(matches!(&site.invitation, Invitation::SetUp(link) if link.is(token))
+        && !people::has_owner(site.store.db()).await?)
 }

@@ -62,7 +62,7 @@ pub(crate) fn router(site: Site, webhooks: Router) -> Router {
     let forms = Router::new()
         .route("/login", get(dashboard::public_page).post(login::sign_in))
         .route("/logout", post(login::sign_out))
-        .route("/setup", get(dashboard::public_page).post(invitation::set_up))
+        .route("/setup", get(invitation::set_up_page).post(invitation::set_up))
         .route("/demo", get(invitation::enter_demo))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
     Router::new()

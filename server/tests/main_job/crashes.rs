@@ -121,3 +121,28 @@ async fn a_kill_after_the_push_merges_once_also_if_others_have_pushed_since() {
     assert_eq!(shop.world.await_status(&task, "COMPLETED").await["receipt"]["mergedCommit"], landed);
     assert_eq!(shop.repo.subjects()[..2], ["Undo the greeting", "Friendlier greeting"]);
 }
+
+#[tokio::test]
+async fn a_task_that_is_frozen_and_cancelled_while_its_push_lands_says_that_it_merged() {
+    let shop = Shop::open().await;
+    let gate = shop.repo.path().join("gate");
+    hook(&shop.repo, "pre-receive", "touch gate; for _ in $(seq 600); do [ -e gate ] || break; sleep 0.1; done");
+    let task = shop.task().await;
+    shop.world.approve(&shop.world.await_approval(&task).await).await;
+    eventually("the push to arrive", || async { gate.exists() }).await;
+
+    // In one request, so that the cancel may come before the job is claimed again. Otherwise it is refused.
+    shop.world.response("mutation { setFrozen(frozen: true) { frozenBy } cancelTask(id: 1) { id } }", json!({})).await;
+    fs::remove_file(gate).unwrap();
+
+    eventually("the truth", || async { shop.world.state(&task).await["status"] == "COMPLETED" }).await;
+    assert_eq!(shop.world.state(&task).await["receipt"]["mergedCommit"], shop.repo.head());
+}
+
+#[tokio::test]
+async fn a_push_whose_answer_is_lost_is_found_to_have_landed() {
+    let shop = Shop::open().await;
+    hook(&shop.repo, "reference-transaction", r#"[ "$1" != committed ] || kill -9 "$PPID""#);
+    let state = shop.world.finish(&shop.task().await).await;
+    assert_eq!((&state["receipt"]["mergedCommit"], shop.repo.subjects().len()), (&json!(shop.repo.head()), 2));
+}

@@ -120,3 +120,20 @@ async fn commands_and_checks_get_the_workspaces_variables_and_files_which_are_ne
     assert_eq!(shop.world.model.requests(Role::Coder)[1].result().unwrap(), "canary-2\n");
     assert_eq!(shop.repo.files(), ["greeting.txt", "notes.txt"]);
 }
+
+#[tokio::test]
+async fn a_set_up_that_is_refused_at_the_submission_is_told_to_the_agent_and_never_runs_at_the_merge() {
+    let registry = Host::start().await;
+    let shop = project(&registry, "grep -x one node_modules/have").await;
+    shop.world.model.script(Role::Coder, |request| match request.prompt().ends_with("Not that one.") {
+        true => Reply::text("It needs no install."),
+        false => request.play([Reply::write("package.json", "two\n"), Reply::text("Done.")]),
+    });
+    let task = shop.task().await;
+    shop.world.reject(&shop.world.await_approval(&task).await, "Not that one.").await;
+    shop.world.await_approval(&task).await;
+    shop.repo.commit("Move on", &[("greeting.txt", "Hi.\n")]);
+    shop.world.finish(&task).await;
+    assert_eq!(registry.visits(), 1);
+    assert!(shop.repo.git(&["log", "-1", "--format=%b"]).starts_with("It needs no install."));
+}

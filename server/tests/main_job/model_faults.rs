@@ -104,3 +104,46 @@ async fn add_model(shop: &Shop, model: &ScriptedModel) -> serde_json::Value {
         .await["id"]
         .take()
 }
+
+#[tokio::test]
+async fn a_transcript_that_the_server_rejects_is_not_sent_again_after_a_retry() {
+    let shop = Shop::open().await;
+    shop.world.model.script(Role::Coder, |request| {
+        match (request.mentions("Hello."), request.prompt().ends_with("Do not read it.")) {
+            (true, _) => Reply::error(400, "That content is not allowed."),
+            (false, true) => request.play(welcome()),
+            (false, false) => read_greeting(),
+        }
+    });
+    let task = shop.task().await;
+    assert!(reason(&shop.world.await_status(&task, "BLOCKED").await).contains("not allowed"));
+    shop.change(r#"retryTask(id: 1, comment: "Do not read it.") { id }"#).await;
+    shop.world.finish(&task).await;
+}
+
+#[tokio::test]
+async fn a_task_that_stays_blocked_through_a_restart_is_reported_once() {
+    let mut shop = Shop::with(setup().env("OPENAI_API_KEY", "wrong-key"), Repo::remote(FILES), Some(CHECK)).await;
+    let (person, task) = (shop.world.pair(7001).await, shop.task().await);
+    shop.world.await_status(&task, "BLOCKED").await;
+    shop.world.restart().await;
+    let calls = || async {
+        shop.read("task(id: 1) { calls { nodes { state } } }").await.to_string().matches("REFUSED").count() == 2
+    };
+    muster_testkit::eventually("a second try", calls).await;
+    person.ask("/help").await;
+    assert_eq!(shop.read("activity { nodes { kind } }").await.to_string().matches("task.blocked").count(), 1);
+}
+
+#[tokio::test]
+async fn a_prompt_that_cannot_be_read_floods_no_chat_and_loses_no_message() {
+    let shop = Shop::open().await;
+    let (person, prompt) = (shop.world.pair(7001).await, shop.world.data().join("roles/concierge.md"));
+    std::fs::create_dir(prompt.parent().unwrap()).unwrap();
+    std::fs::write(&prompt, b"caf\xe9").unwrap();
+    person.say("In shop, make the greeting friendlier");
+    muster_testkit::eventually("a failure", || async { shop.world.log().contains("cannot be read") }).await;
+    std::fs::remove_file(prompt).unwrap();
+    person.hears("On it.").await;
+    assert_eq!(person.inbox()[1].text, "On it.");
+}

@@ -39,6 +39,8 @@ fn coder(request: &ModelRequest) -> Reply {
 
 /// Returns how many tasks are complete.
 async fn approve_all(world: &World) -> u64 {
+    let blocked = world.graphql("{ tasks(status: BLOCKED) { nodes { number stage statusReason } } }", json!({})).await;
+    assert_eq!(blocked["nodes"], json!([]), "a kill must never need a person");
     let pending = world.graphql("{ approvals(status: PENDING) { nodes { id } } }", json!({})).await;
     for approval in pending["nodes"].as_array().unwrap() {
         world

@@ -114,3 +114,21 @@ async fn sigterm_lets_the_step_under_way_finish_and_begins_no_other() {
     let states = shop.world.graphql("{ task(id: 1) { calls { nodes { state } } } }", json!({})).await;
     assert!(!states.to_string().contains("CUT_OFF"));
 }
+
+#[tokio::test]
+async fn what_a_person_has_added_reaches_every_later_run_and_the_reviewer() {
+    let shop = Shop::open().await;
+    shop.change("setFrozen(frozen: true) { frozenBy }").await;
+    let task = shop.task().await;
+    shop.change(r#"steerTask(id: 1, message: "Say welcome.") { id }"#).await;
+    shop.world.model.play(Role::Coder, [Reply::refusal("No.")]);
+    shop.change("setFrozen(frozen: false) { frozenBy }").await;
+    shop.world.await_status(&task, "BLOCKED").await;
+
+    shop.world.model.play(Role::Coder, welcome());
+    shop.retry(&task).await;
+    shop.world.await_approval(&task).await;
+    assert!(
+        shop.world.model.all_requests().iter().all(|request| request.prompt().matches("Say welcome.").count() == 1)
+    );
+}

@@ -111,3 +111,19 @@ async fn a_reviewer_that_tries_to_write_is_refused() {
     assert_eq!(review.results().iter().filter(|result| result.contains("no tool of that name")).count(), 2);
     assert_eq!(shop.repo.file(GREETING).unwrap(), "Welcome!\n");
 }
+
+#[tokio::test]
+async fn a_step_too_large_to_save_is_undone_and_the_work_around_it_is_kept() {
+    let shop = Shop::open().await;
+    let huge = Reply::shell("truncate -s 200M huge; echo lost > notes.txt");
+    shop.world
+        .model
+        .play(Role::Coder, [Reply::write("one", "1\n"), huge, Reply::write("two", "2\n"), Reply::text("Done.")]);
+    shop.world.finish(&shop.task().await).await;
+    let told = shop.world.model.requests(Role::Coder)[2].result().unwrap().to_owned();
+    assert!(told.contains("huge") && told.contains("has been undone"), "{told}");
+    assert_eq!(
+        (shop.repo.files().join(" "), shop.repo.file("notes.txt").unwrap()),
+        ("greeting.txt notes.txt one two".into(), "None.\n".into())
+    );
+}

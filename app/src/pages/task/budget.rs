@@ -2,12 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::components::{Button, Cap, CapForm, Card, Spend};
-
-/// The API tells a budget from other causes only by its wording.
-pub(super) fn is_over_budget(card: &Card) -> bool {
-    card.status_reason.as_ref().is_some_and(|reason| reason.starts_with("The next call would go over the budget"))
-}
+use crate::components::{Button, Cap, CapForm, Spend};
 
 #[component]
 pub(super) fn Budget(cap: Memo<Cap>, spend: Memo<Spend>) -> impl IntoView {

@@ -13,7 +13,7 @@ use leptos_router::hooks::use_params_map;
 
 use self::{
     actions::{Assign, Cancel, Pause, Resume, Retry, Steer},
-    budget::{Budget, OverBudget, is_over_budget},
+    budget::{Budget, OverBudget},
     calls::Calls,
     facts::{Facts, History, TaskFacts},
     rounds::Rounds,
@@ -45,6 +45,7 @@ struct Task {
     asked: Option<Approval>,
     #[cynic(spread)]
     card: Card,
+    over_budget: bool,
     #[cynic(spread)]
     facts: TaskFacts,
 }
@@ -70,7 +71,7 @@ impl Task {
         match self.card.status {
             TaskStatus::Pending if self.card.agent.is_none() => Some(Remedy::Assign),
             TaskStatus::Blocked if self.paused => Some(Remedy::Resume),
-            TaskStatus::Blocked if is_over_budget(&self.card) => Some(Remedy::RaiseCap),
+            TaskStatus::Blocked if self.over_budget => Some(Remedy::RaiseCap),
             TaskStatus::Blocked | TaskStatus::Cancelled | TaskStatus::Failed => Some(Remedy::Retry),
             _ => None,
         }

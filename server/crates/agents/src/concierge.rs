@@ -38,7 +38,7 @@ pub(crate) async fn converse(crew: Arc<Crew>, job: Converse, lease: Lease) -> Re
             // For the messages behind this one.
             jobs::enqueue(&tx, &job).await?;
         }
-        chats::say(&tx, &conversation, text.into()).await
+        chats::say_unless_just_said(&tx, &conversation, text).await
     };
     lease.write(tell).await?;
     Ok(outcome)
@@ -71,7 +71,9 @@ async fn answer_all(crew: &Crew, lease: &Lease, conversation: &Conversation, per
 
 async fn start(crew: &Crew, lease: &Lease, conversation: &Conversation, person: PersonId) -> Result<Transcript, Halt> {
     let (id, name) = (conversation.id, people::actor(lease.db(), person).await?.name().to_owned());
-    let system = crew.roles.concierge(&name, conversation.platform).await?;
+    let system = crew.roles.concierge(&name, conversation.platform).await;
+    // Starting afresh cannot help with this.
+    let system = system.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
     let begin = async move |tx: Tx| {
         let (agent, prompt) =
             (agents::holding(&tx, Role::Concierge).await?, chats::take_waiting(&tx, id).await?.unwrap_or_default());

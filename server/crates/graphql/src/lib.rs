@@ -2,6 +2,9 @@
 //!
 //! Doc comments on types and fields are the schema's descriptions.
 
+// Proving that the resolvers' futures are `Send` follows the schema's types round its cycles.
+#![recursion_limit = "256"]
+
 pub mod markdown;
 pub mod patch;
 

@@ -11,7 +11,7 @@ use rustix::process::Signal;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
-use crate::process::{Group, complaints};
+use crate::process::{Group, complaints, locate};
 use crate::source::{PROTOCOLS, without_credentials};
 use crate::{Error, Host, Result};
 
@@ -142,7 +142,7 @@ impl<'a> Git<'a> {
     }
 
     fn new(action: &'static str) -> Self {
-        let mut command = Command::new("git");
+        let mut command = Command::new(locate("git", &std::env::var_os("PATH").unwrap_or_default()));
         command.arg(action).current_dir("/").env_clear().envs(ENVIRONMENT);
         command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("GIT_ALLOW_PROTOCOL", PROTOCOLS.join(":"));
         let git = Self { command, action, settings: 0, input: &[], deadline: DEADLINE, limit: MAX_OUTPUT_BYTES };

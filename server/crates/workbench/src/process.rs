@@ -1,7 +1,9 @@
 //! Child processes that do not outlive their caller's interest.
 
+use std::ffi::OsStr;
 use std::io;
 use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::process::{ExitStatus, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process_group};
@@ -63,4 +65,14 @@ pub(crate) async fn complaints(mut stderr: impl AsyncRead + Unpin) -> io::Result
     (&mut stderr).take(MAX_COMPLAINT_BYTES).read_to_end(&mut kept).await?;
     tokio::io::copy(&mut stderr, &mut tokio::io::sink()).await?;
     Ok(String::from_utf8_lossy(&kept).trim().to_owned())
+}
+
+/// The program's path, or its bare name if it is not found, so that starting it reports that.
+///
+/// Given a bare name and a new environment, the standard library forks the whole server instead of using `posix_spawn`.
+pub(crate) fn locate(program: &str, search_path: &OsStr) -> PathBuf {
+    which::which_in_global(program, Some(search_path))
+        .ok()
+        .and_then(|mut found| found.next())
+        .unwrap_or_else(|| program.into())
 }

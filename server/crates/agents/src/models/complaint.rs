@@ -99,6 +99,9 @@ impl Complaint {
         match status {
             _ if self.has_code(MONEY_CODES) => Cause::Money,
             _ if self.has_code(CONTEXT_CODES) => Cause::ContextFull,
+            // Anthropic says the first with a 400, and Gemini the second.
+            Some(400) if words.contains("credit balance") => Cause::Money,
+            Some(400) if words.contains("api key") => Cause::Key,
             Some(413) => Cause::ContextFull,
             None | Some(400 | 422 | 500) if sounds_full => Cause::ContextFull,
             Some(429) if self.should_retry != Some(false) => Cause::RateLimit,

@@ -20,8 +20,17 @@ const MIN_WINDOW: i64 = 1000;
 pub struct ModelError {
     pub kind: ErrorKind,
     pub message: String,
-    /// The server took the work on, or may have, and so may charge for it.
-    pub may_have_cost: bool,
+    pub cost: Cost,
+}
+
+/// What a call that failed may be charged for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cost {
+    Nothing,
+    /// The connection was lost before any answer began.
+    Input,
+    /// The model was at work, or may have been.
+    Unknown,
 }
 
 impl ModelError {
@@ -49,6 +58,8 @@ pub enum ErrorKind {
     ContextFull,
     /// The same request will fail until someone changes a setting or an account.
     NeedsPerson,
+    /// The server will not take this request, for a reason of its own. Another may do.
+    Rejected,
 }
 
 /// What went wrong, before it is put into words.
@@ -60,6 +71,7 @@ pub(super) enum Fault {
     Local(String),
     Unreachable(String),
     Silent(Duration),
+    HungUp,
     BrokeOff,
     Unreadable(String),
     /// The server found fault with what its model wrote.
@@ -81,15 +93,13 @@ impl Fault {
         use ErrorKind::NeedsPerson;
         const TRANSIENT: ErrorKind = ErrorKind::Transient { retry_after: None };
 
-        let may_have_cost = match &self {
-            Self::Silent(_) | Self::BrokeOff | Self::Unreadable(_) | Self::Discarded(_) | Self::TooLong => true,
-            Self::Complaint(complaint) => complaint.in_stream,
-            Self::BadUrl
-            | Self::NoKey
-            | Self::UnsendableKey
-            | Self::Local(_)
-            | Self::Unreachable(_)
-            | Self::NotAStream(_) => false,
+        let cost = match &self {
+            Self::Silent(_) | Self::BrokeOff | Self::Unreadable(_) | Self::Discarded(_) | Self::TooLong => {
+                Cost::Unknown
+            }
+            Self::Complaint(complaint) if complaint.in_stream => Cost::Unknown,
+            Self::HungUp => Cost::Input,
+            _ => Cost::Nothing,
         };
         let (kind, happened, words, advice) = match self {
             Self::BadUrl => (NeedsPerson, "has no valid URL".into(), None, "Start it with http:// or https://."),
@@ -102,6 +112,7 @@ impl Fault {
             }
             Self::Unreachable(words) => (TRANSIENT, "could not be reached".into(), Some(words), CHECK_SERVER),
             Self::Silent(limit) => (TRANSIENT, format!("was silent for {limit:?}"), None, CHECK_SERVER),
+            Self::HungUp => (TRANSIENT, "hung up without answering".into(), None, TRY_AGAIN),
             Self::BrokeOff => (TRANSIENT, "broke off its answer".into(), None, TRY_AGAIN),
             Self::Unreadable(words) => (TRANSIENT, "sent an unreadable answer".into(), Some(words), TRY_AGAIN),
             Self::Discarded(words) => (TRANSIENT, "threw out a malformed answer".into(), Some(words), TRY_AGAIN),
@@ -116,7 +127,7 @@ impl Fault {
             }
         };
         let quote = words.and_then(|words| quote(&words, endpoint)).unwrap_or_default();
-        ModelError { kind, message: format!("{} {happened}{quote}. {advice}", server(endpoint)), may_have_cost }
+        ModelError { kind, message: format!("{} {happened}{quote}. {advice}", server(endpoint)), cost }
     }
 }
 
@@ -143,7 +154,7 @@ fn verdict(complaint: &Complaint, endpoint: &Endpoint) -> (ErrorKind, String, &'
         }
         Cause::RateLimit => (transient, "is limiting requests".into(), TRY_AGAIN),
         Cause::Outage => (transient, "is in trouble".into(), TRY_AGAIN),
-        Cause::Rejected => (NeedsPerson, "rejected the request".into(), CHECK_MODEL),
+        Cause::Rejected => (ErrorKind::Rejected, "rejected the request".into(), CHECK_MODEL),
     }
 }
 

@@ -112,7 +112,10 @@ fn secret_header(text: &str) -> Result<HeaderValue, Fault> {
 
 impl HttpModel {
     async fn call<R: Reader>(&self, request: reqwest::Request) -> Result<Turn, Fault> {
-        let response = self.client().await?.execute(request).await.map_err(|error| self.lost(error))?;
+        let response = self.client().await?.execute(request).await.map_err(|error| match self.lost(error) {
+            Fault::BrokeOff => Fault::HungUp,
+            other => other,
+        })?;
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
         if !response.status().is_success() || !kind.starts_with("text/event-stream") {
             return Err(refusal(response).await);

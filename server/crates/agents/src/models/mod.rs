@@ -12,7 +12,7 @@ use async_trait::async_trait;
 use muster_domain::models::Endpoint;
 use muster_domain::runs::{Step, ToolSpec, Turn};
 
-pub use error::{ErrorKind, ModelError};
+pub use error::{Cost, ErrorKind, ModelError};
 pub use http::HttpModel;
 
 /// Something that writes the next turn of a transcript.

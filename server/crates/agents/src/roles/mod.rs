@@ -100,6 +100,9 @@ pub(crate) fn brief(task: &Task) -> String {
 
 pub(crate) fn assignment(task: &Task) -> String {
     let mut text = format!("## Task {}\n\n{}", task.label(), task.description).trim_end().to_owned();
+    if !task.instructions.is_empty() {
+        text += &format!("\n\n### Added since, and overruling the above\n\n{}", task.instructions);
+    }
     if !task.files.is_empty() {
         text += &format!("\n\nIt is meant to change only these paths: {}", task.files.join(", "));
     }

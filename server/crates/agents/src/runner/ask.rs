@@ -1,16 +1,18 @@
 //! One attempt at the model's next turn: choose a model, fit the context to it, reserve the cost, call, and settle.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use muster_domain::jobs::{Change, Setback};
 use muster_domain::models::{Candidate, NONE_SET};
 use muster_domain::money::{Bill, Call, Grant, Meter, Payer, Quote};
 use muster_domain::runs::{Step, Stop, Turn, Usage, tokens_in};
+use muster_domain::tasks::Task;
 use muster_domain::{chats, pipeline};
 
 use super::{Runner, Setting};
 use crate::halt::Halt;
-use crate::models::{ErrorKind, ModelError, Request};
+use crate::models::{Cost, ErrorKind, ModelError, Request};
 
 /// The most that a model may write in one turn, thinking included. More is refused by some servers.
 const MAX_OUTPUT_TOKENS: i64 = 16_384;
@@ -20,6 +22,9 @@ const USUAL_WINDOW: i64 = 200_000;
 const CHAT_WINDOW: i64 = 64_000;
 /// How full a context is left by compaction, in percent. The rest is room to go on without losing the prompt cache.
 const COMPACTED_SHARE: i64 = 65;
+
+/// Muster cannot see credit being added or a model being installed.
+const ASK_AGAIN: Duration = Duration::from_secs(10 * 60);
 
 /// What a run may call and spend.
 pub(super) struct Terms {
@@ -49,12 +54,22 @@ impl Runner<'_> {
                 return Ok(());
             }
         };
+        if matches!(self.setting, Setting::Task { task, .. } if task.over_budget) {
+            self.unblock().await?;
+        }
         match self.call(model, &call).await {
             Ok(turn) => self.take_turn(&meter, model, call, turn).await,
             Err(error) => {
                 let asked = call.input_tokens + call.output_tokens;
-                self.transcript
-                    .note_bill(&meter, if error.may_have_cost { Bill::cut_off(call) } else { Bill::refused(call) });
+                let bill = match error.cost {
+                    Cost::Nothing => Bill::refused(call),
+                    Cost::Input => {
+                        let input = call.input_tokens.try_into().unwrap_or(u32::MAX);
+                        Bill::used(call, &model.tariff, Usage { input, ..Usage::default() }, false)
+                    }
+                    Cost::Unknown => Bill::cut_off(call),
+                };
+                self.transcript.note_bill(&meter, bill);
                 self.learn(place, model, asked, error);
                 Ok(())
             }
@@ -78,13 +93,17 @@ impl Runner<'_> {
         if let Some(place) = untried.min_by_key(|&place| self.crew.model_notes.is_resting(&route[place].endpoint)) {
             return Ok(place);
         }
+        // If a task's very first request is rejected, the settings are at fault. Later, it is what the run has read.
+        let has_worked = matches!(self.setting, Setting::Chat(_))
+            || self.transcript.steps().iter().any(|step| matches!(step, Step::Turn(_)));
         let hope = |(place, error): &(usize, ModelError)| (!matches!(error.kind, ErrorKind::Transient { .. }), *place);
         Err(match self.failures.drain(..).min_by_key(hope) {
             None => Halt::Until(Change::Settings, None, NONE_SET.into()),
             Some((_, ModelError { kind, message, .. })) => match kind {
                 ErrorKind::Transient { retry_after } => Halt::Setback(Setback { cause: message, retry_after }),
-                ErrorKind::NeedsPerson => Halt::Until(Change::Settings, None, message),
-                ErrorKind::ContextFull => Halt::Stuck(message),
+                ErrorKind::NeedsPerson => Halt::Until(Change::Settings, Some(ASK_AGAIN), message),
+                ErrorKind::Rejected if !has_worked => Halt::Until(Change::Settings, Some(ASK_AGAIN), message),
+                ErrorKind::Rejected | ErrorKind::ContextFull => Halt::Stuck(message),
             },
         })
     }
@@ -95,13 +114,13 @@ impl Runner<'_> {
         let max_output_tokens = MAX_OUTPUT_TOKENS.min(window / 4);
         let room = window - max_output_tokens;
         if self.transcript.estimated_tokens() > room {
-            self.transcript.compact(room * COMPACTED_SHARE / 100);
+            self.transcript.compact(room * COMPACTED_SHARE / 100, self.goal.as_deref());
         }
         let (input_tokens, name) = (self.transcript.estimated_tokens(), model.endpoint.name.clone());
         if input_tokens > room {
             let message =
                 format!("The agent's instructions alone do not fit in the context of {name}. Choose a larger model.");
-            self.failures.push((place, ModelError { kind: ErrorKind::ContextFull, message, may_have_cost: false }));
+            self.failures.push((place, ModelError { kind: ErrorKind::ContextFull, message, cost: Cost::Nothing }));
             return None;
         }
         Some(Quote { model: name, tariff: model.tariff.clone(), input_tokens, max_output_tokens })
@@ -136,18 +155,20 @@ impl Runner<'_> {
         self.transcript.note(Step::Turn(turn));
         self.failures.clear();
         self.lease.advanced();
-        match (self.setting, reply) {
-            (Setting::Chat(conversation), Some(text)) => {
-                let conversation = conversation.clone();
-                self.transcript
-                    .save_with(self.lease, async move |tx| chats::say(&tx, &conversation, text.into()).await)
-                    .await?;
-            }
-            (Setting::Task { task, .. }, _) if std::mem::take(&mut self.blocked) => {
-                let id = task.id;
-                self.transcript.save_with(self.lease, async move |tx| pipeline::take_up(&tx, id).await).await?;
-            }
-            _ => {}
+        if let (Setting::Chat(conversation), Some(text)) = (self.setting, reply) {
+            let conversation = conversation.clone();
+            self.transcript
+                .save_with(self.lease, async move |tx| chats::say(&tx, &conversation, text.into()).await)
+                .await?;
+        }
+        self.unblock().await
+    }
+
+    async fn unblock(&mut self) -> Result<(), Halt> {
+        if let Setting::Task { task: &Task { id, .. }, .. } = self.setting
+            && std::mem::take(&mut self.blocked)
+        {
+            self.transcript.save_with(self.lease, async move |tx| pipeline::take_up(&tx, id).await).await?;
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::halt::Halt;
 use crate::site::{self, Site};
 use crate::tools::{self, Action, Caller, Effect, ExecuteCommand, OnCheckout, Report};
 
-const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
+pub(super) const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
     it. Run it again if you still need it.";
 
 impl Runner<'_> {
@@ -112,7 +112,9 @@ impl Runner<'_> {
     async fn save_with_files(&mut self, checkout: &Checkout, call: &ToolCall, mut report: Report) -> Result<(), Halt> {
         let changes = match site::snapshot(checkout).await {
             Err(too_large @ TooLarge { .. }) => {
-                report = report.after(Some(too_large.to_string())).failed();
+                checkout.revert().await?;
+                report =
+                    report.after(Some(format!("{too_large} All that this call changed has been undone."))).failed();
                 None
             }
             changes => changes?,

@@ -2,6 +2,7 @@
 
 use muster_domain::runs::{Step, ToolCall};
 
+use super::calls::INTERRUPTED;
 use super::{Runner, Setting};
 use crate::halt::Halt;
 
@@ -30,9 +31,12 @@ impl Runner<'_> {
     }
 }
 
-/// The calls of the newest turns in which nothing worked, newest first.
+/// The calls of the newest turns in which nothing worked, newest first. An interruption is not the agent's doing.
 fn latest_failures(steps: &[Step]) -> Vec<&ToolCall> {
-    let went_well = |step: &Step| step.request().is_some() || matches!(step, Step::Result(result) if !result.failed);
+    let went_well = |step: &Step| {
+        step.request().is_some()
+            || matches!(step, Step::Result(result) if !result.failed || result.output == INTERRUPTED)
+    };
     let since = steps.iter().rev().take_while(|step| !went_well(step));
     since.flat_map(|step| if let Step::Turn(turn) = step { turn.calls.as_slice() } else { &[] }).collect()
 }

@@ -15,10 +15,10 @@ use muster_domain::runs::{Next, REMINDER, Step, Stop, Transcript};
 use muster_domain::tasks::{self, Stage, Task};
 use muster_domain::{Tx, pipeline};
 
-use crate::Crew;
 use crate::halt::Halt;
 use crate::models::ModelError;
 use crate::site::Site;
+use crate::{Crew, roles};
 
 const MAX_REMINDERS: usize = 3;
 
@@ -33,7 +33,9 @@ pub(crate) struct Runner<'a> {
     failures: Vec<(usize, ModelError)>,
     /// Guessed for models that said "too long" without saying how long, by their place in the route.
     guessed_windows: HashMap<usize, i64>,
-    /// The task shows as blocked by an outage until the model answers again.
+    /// The task with what people have added to it, if they have, for compaction to keep.
+    goal: Option<String>,
+    /// The task shows as blocked until the run gets further.
     blocked: bool,
 }
 
@@ -65,6 +67,7 @@ impl<'a> Runner<'a> {
             terms: None,
             failures: Vec::new(),
             guessed_windows: HashMap::new(),
+            goal: None,
             blocked,
         }
     }
@@ -123,7 +126,9 @@ impl<'a> Runner<'a> {
     /// Tells a task's agent what has come in for it. Returns whether anything had.
     async fn take_feedback(&mut self) -> Result<bool, Halt> {
         let Setting::Task { task: &Task { id, stage: Stage::Code, .. }, .. } = self.setting else { return Ok(false) };
-        let waits = tasks::get(self.lease.db(), id).await?.feedback.is_some();
+        let task = tasks::get(self.lease.db(), id).await?;
+        self.goal = (!task.instructions.is_empty()).then(|| roles::assignment(&task));
+        let waits = task.feedback.is_some();
         if waits {
             self.prompt(async move |tx| pipeline::take_feedback(&tx, id).await).await?;
         }

@@ -79,7 +79,10 @@ impl<'a> Site<'a> {
     /// Removes the task's checkout and its own caches.
     pub(crate) async fn clear_away(&self) -> Result<(), Halt> {
         self.crew.workbench.remove_caches(&self.cache_name(true)).await?;
-        Ok(self.repository.remove_checkout(&self.name()).await?)
+        match self.checkout.get() {
+            Some(checkout) => Ok(checkout.remove().await?),
+            None => Ok(self.repository.remove_checkout(&self.name()).await?),
+        }
     }
 
     /// [`Self::work`] for any commit that the task has saved, whichever base it was on then.

@@ -34,7 +34,7 @@ impl Site<'_> {
         if equipped.as_ref() == Some(&wanted) {
             return Ok(None);
         }
-        let warning = match self.cache_for(&gear, &script, &base, &tip).await? {
+        let warning = match self.cache_for(&gear, &script, &base, &tip, false).await? {
             Ok(cache) => self.checkout().await?.seed(&cache).await.map(|()| declined)?,
             Err(failure) => Some(failure.account),
         };
@@ -43,15 +43,24 @@ impl Site<'_> {
     }
 
     /// If the task has changed a manifest, has a person allow the set-up and runs it in the task's checkout, where the
-    /// lockfile that it writes becomes part of the work. Returns the person's words if they did not allow it.
+    /// lockfile that it writes becomes part of the work. Returns the person's words, once, if they did not allow it.
     pub(crate) async fn follow_manifests(&self) -> Result<Option<String>, Halt> {
         let Some((gear, script)) = self.setup().await? else { return Ok(None) };
         let (base, tip) = self.position().await?;
         let Some(change) = self.change(&base, &tip).await? else { return Ok(None) };
         let approval = self.leave_for(&gear, &script, change, &tip).await?;
+        if approval.carried_out {
+            return Ok(None);
+        }
+        if let Some(refusal) = refusal(&approval) {
+            self.lease
+                .write(async move |tx| approvals::carry_over(&tx, approval.id, approval.key, approval.commit).await)
+                .await?;
+            return Ok(Some(refusal));
+        }
         // What is in the checkout must be the very commit that was allowed.
-        if refusal(&approval).is_some() || approval.carried_out || approval.commit.as_deref() != Some(tip.as_str()) {
-            return Ok(refusal(&approval));
+        if approval.commit.as_deref() != Some(tip.as_str()) {
+            return Ok(None);
         }
         let checkout = self.checkout().await?;
         if !gear.unconfined
@@ -83,12 +92,7 @@ impl Site<'_> {
         merging: bool,
     ) -> Result<Result<Option<Cache>, Failure>, Halt> {
         let Some((gear, script)) = self.setup().await? else { return Ok(Ok(None)) };
-        if merging && self.change(base, tip).await?.is_some() {
-            self.leave_to_run(&gear, ApprovalKind::Setup, format!("landing:{base}:{script}"), &script, tip.as_str())
-                .await?;
-            return Ok(self.prepare(&gear, &script, tip, true).await?.map(Some));
-        }
-        Ok(self.cache_for(&gear, &script, base, tip).await?.map(Some))
+        Ok(self.cache_for(&gear, &script, base, tip, merging).await?.map(Some))
     }
 
     pub(super) fn cache_name(&self, own: bool) -> CacheName {
@@ -106,11 +110,16 @@ impl Site<'_> {
         script: &str,
         base: &CommitId,
         tip: &CommitId,
+        merging: bool,
     ) -> Result<Result<Cache, Failure>, Halt> {
         if let Some(change) = self.change(base, tip).await? {
             let approval = self.leave_for(gear, script, change, tip).await?;
-            // Always from the commit that was allowed. Later ones with the same manifests get copies.
+            // From the commit that was allowed, or the one that was approved for the target, which has its manifests
+            // too. Others get copies.
             if let Some(allowed) = approval.commit.as_deref().filter(|_| refusal(&approval).is_none()) {
+                if merging {
+                    return self.prepare(gear, script, tip, true).await;
+                }
                 let work = self.stored_work(allowed).await?;
                 self.repository.restore(&work).await?;
                 return self.prepare(gear, script, &work.tip, true).await;

@@ -57,7 +57,10 @@ async fn start(Shift { crew, lease, task, workspace, site, .. }: Shift<'_>, agen
         if let Some(target) = target {
             pipeline::begin_work(&tx, id, target.branch, target.commit.to_string()).await?;
         }
-        if let Some(feedback) = pipeline::take_feedback(&tx, id).await? {
+        // What people have said is in the brief already.
+        if let Some(feedback) =
+            pipeline::take_feedback(&tx, id).await?.filter(|feedback| !run.prompt.contains(feedback))
+        {
             run.prompt = format!("{}\n\n{feedback}", run.prompt);
         }
         runs::start(&tx, run).await
@@ -65,19 +68,22 @@ async fn start(Shift { crew, lease, task, workspace, site, .. }: Shift<'_>, agen
     Ok(lease.write(begin).await?)
 }
 
-/// Returns whether there was anything to submit.
+/// Returns false if there is nothing to submit.
 async fn submit(
     Shift { lease, task, .. }: Shift<'_>,
     site: &Site<'_>,
     agent: &Agent,
     summary: &str,
 ) -> Result<bool, Halt> {
-    let (id, checkout) = (task.id, site.checkout().await?);
-    // Finds nothing, unless the files were too large to save and the agent has left them so.
-    if let Some(changes) = site::snapshot(checkout).await? {
-        lease.write(async move |tx| pipeline::save_work(&tx, id, changes).await).await?;
+    let id = task.id;
+    if tasks::get(lease.db(), id).await?.work_commit.is_none() {
+        return Ok(false);
     }
-    site.follow_manifests().await?;
+    if let Some(refusal) = site.follow_manifests().await? {
+        lease.write(async move |tx| pipeline::tell_agent(&tx, id, refusal).await).await?;
+        return Ok(true);
+    }
+    let checkout = site.checkout().await?;
     let author = Author { name: format!("{} (Muster)", agent.name), email: format!("{}@muster.invalid", agent.role) };
     let Some(commit) = checkout.submit(&message(task, summary), &author).await? else { return Ok(false) };
     let base = checkout.base().await;

@@ -3,33 +3,37 @@
 use std::time::Duration;
 
 use chrono::Utc;
+use muster_domain::jobs::{Lease, Setback};
 use muster_domain::pipeline::{self, Landing};
 use muster_domain::receipts::{self, Receipt};
 use muster_domain::{Tx, abridge};
 use muster_workbench::{CommitId, Landing as Replay, Published, Target};
+use tokio::time::timeout;
 
 use super::{Shift, checks};
 use crate::halt::Halt;
-use crate::site;
+use crate::site::{self, Site};
 
 /// A folder with edits in the way is looked at again after a tenth of the time that it has been so, within these.
 const SOONEST_LOOK: Duration = Duration::from_secs(2);
 const LATEST_LOOK: Duration = Duration::from_secs(60);
+/// Longer than a merge takes without a slow check. After that, waiting for one gives up its worker.
+const TURN_PATIENCE: Duration = Duration::from_secs(2);
 const NAMED_FILES_CHARS: usize = 500;
 
-/// Makes one attempt. If it has to wait for someone's edits, it says for how long.
+/// Makes one attempt. If it has to wait, for someone's edits or another merge, it says for how long.
 pub(super) async fn land(shift: Shift<'_>) -> Result<Option<Duration>, Halt> {
     let (lease, id, repository) = (shift.lease, shift.task.id, &shift.site()?.repository);
-    let _turn = shift.crew.turn_to_land(shift.workspace.id).await;
+    let Ok(_turn) = timeout(TURN_PATIENCE, shift.crew.turn_to_land(shift.workspace.id)).await else {
+        lease.write(async move |tx| pipeline::wait(&tx, id, "Waiting for another task's merge.".into()).await).await?;
+        return Ok(Some(TURN_PATIENCE * 2));
+    };
     let receipt = receipts::current(lease.db(), id).await?;
     let target = repository.fetch_branch(&receipt.branch).await?;
 
-    let published = if has_landed(shift, &receipt, &target).await? {
-        Published::Landed
-    } else {
-        let Some(commit) = prepare(shift, &receipt, &target).await? else { return Ok(None) };
-        repository.publish(&target, &commit).await?
-    };
+    let Some(commit) = prepare(shift, &receipt, &target).await? else { return Ok(None) };
+    // It may have landed all the same, which the next try finds out.
+    let published = repository.publish(&target, &commit).await.map_err(|error| Halt::Setback(Setback::new(error)))?;
     let branch = target.branch;
     let record = async move |tx: Tx| {
         if published != Published::Landed {
@@ -53,12 +57,22 @@ pub(super) async fn land(shift: Shift<'_>) -> Result<Option<Duration>, Halt> {
     Ok(lease.write(record).await?)
 }
 
-/// After a crash or a lost answer, only git knows.
-async fn has_landed(shift: Shift<'_>, receipt: &Receipt, target: &Target) -> Result<bool, Halt> {
-    match &receipt.landing_commit {
-        Some(commit) => Ok(shift.site()?.repository.contains(&target.commit, &commit.parse()?).await?),
-        None => Ok(false),
-    }
+/// After a crash or a lost answer, only git knows whether a commit has landed. Returns whether that was in doubt.
+pub(super) async fn resolve_doubt(lease: &Lease, site: &Site<'_>) -> Result<bool, Halt> {
+    let (id, repository) = (site.task, &site.repository);
+    let Some(Receipt { publishing: true, landing_commit: Some(commit), branch, .. }) =
+        receipts::latest(lease.db(), id).await?
+    else {
+        return Ok(false);
+    };
+    repository.publishing_ended().await;
+    let ask = async { repository.contains(&repository.fetch_branch(&branch).await?.commit, &commit.parse()?).await };
+    let landed = ask.await.map_err(|error| Halt::Setback(Setback::new(error)))?;
+    let record = async move |tx: Tx| {
+        if landed { pipeline::record_merge(&tx, id).await.map(drop) } else { pipeline::not_published(&tx, id).await }
+    };
+    lease.write(record).await?;
+    Ok(true)
 }
 
 /// The commit to publish, checked and stored. `None` if the task has been sent back or has ended instead.

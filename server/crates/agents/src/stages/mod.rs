@@ -38,6 +38,14 @@ pub(crate) async fn advance(crew: Arc<Crew>, AdvanceTask(id): AdvanceTask, lease
         Err(halt) => halt,
     };
     let record = async move |tx: Tx| match halt {
+        // Nothing that goes wrong while clearing up may bring an ended task back.
+        halt if tasks::get(&tx, id).await?.status.has_ended() => {
+            tracing::warn!(task = %id, cause = halt.into_reason(), "a checkout is left on disk");
+            Ok(Outcome::Done)
+        }
+        Halt::Until(Change::Caps, at_most, reason) => {
+            pipeline::hold_for_budget(&tx, id, reason).await.map(|()| Outcome::Park(Change::Caps, at_most))
+        }
         Halt::Until(change, at_most, reason) => {
             pipeline::hold(&tx, id, reason).await.map(|_| Outcome::Park(change, at_most))
         }
@@ -56,8 +64,14 @@ pub(crate) async fn advance(crew: Arc<Crew>, AdvanceTask(id): AdvanceTask, lease
 async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Outcome, Halt> {
     let mut task = tasks::get(lease.db(), id).await?;
     let mut workspace = workspaces::get(lease.db(), task.workspace_id).await?;
+    let site = Site::of(crew, lease, &workspace, id)?;
+    if let Some(site) = site.as_ref().filter(|_| task.work_commit.is_some())
+        && merge::resolve_doubt(lease, site).await?
+    {
+        task = tasks::get(lease.db(), id).await?;
+    }
     if task.status.has_ended() {
-        return clear_away(crew, lease, &workspace, id).await;
+        return clear_away(site.as_ref()).await;
     }
     // It was revived after its job was woken to clear its checkout away, and has yet to be started.
     if task.status == Status::Pending {
@@ -67,16 +81,14 @@ async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Out
         lease.write(async move |tx| pipeline::wait(&tx, id, reason).await).await?;
         return Ok(Outcome::Park(Change::Go, None));
     }
-    // One that is blocked by an outage or by a folder's edits stays so until a try gets further.
-    let tries_again = task.status == Status::Blocked && (lease.is_retry() || task.stage == Stage::Merge);
-    if !tries_again && (task.status != task.stage.status() || task.status_reason.is_some()) {
+    // One that is blocked stays so until a try gets further, so that its owner is not told again and again.
+    if task.status != Status::Blocked && (task.status != task.stage.status() || task.status_reason.is_some()) {
         task = lease.write(async move |tx| pipeline::take_up(&tx, id).await).await?;
     }
-    let site = Site::of(crew, lease, &workspace, id)?;
     loop {
         let shift = Shift { crew, lease, task: &task, workspace: &workspace, site: site.as_ref() };
         match task.stage {
-            _ if task.status.has_ended() => return clear_away(crew, lease, &workspace, id).await,
+            _ if task.status.has_ended() => return clear_away(site.as_ref()).await,
             _ if lease.is_draining() => return Err(Halt::Draining),
             Stage::Code => code::work(shift).await?,
             Stage::Checks => checks::check(shift).await?,
@@ -88,6 +100,7 @@ async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Out
                 }
             }
         }
+        lease.advanced();
         task = tasks::get(lease.db(), id).await?;
         workspace = workspaces::get(lease.db(), task.workspace_id).await?;
         // The stage's last write may have ended the job, and a person may have begun the next one already.
@@ -97,15 +110,12 @@ async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Out
     }
 }
 
-/// Frees the disk space of a task that has ended. Whatever goes wrong, that must not block it.
-async fn clear_away(crew: &Crew, lease: &Lease, workspace: &Workspace, id: TaskId) -> Result<Outcome, Halt> {
-    let clear = async {
-        match Site::of(crew, lease, workspace, id)? {
-            Some(site) => site.clear_away().await,
-            None => Ok(()),
-        }
-    };
-    clear.await.map(|()| Outcome::Done).map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))
+/// Frees the disk space of a task that has ended.
+async fn clear_away(site: Option<&Site<'_>>) -> Result<Outcome, Halt> {
+    if let Some(site) = site {
+        site.clear_away().await.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
+    }
+    Ok(Outcome::Done)
 }
 
 impl<'a> Shift<'a> {

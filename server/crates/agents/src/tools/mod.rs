@@ -42,6 +42,7 @@ const CONCIERGE: &[Definition] = &[
     of::<tasks::TaskCreate>(),
     of::<tasks::TaskGet>(),
     of::<tasks::TaskList>(),
+    of::<output::ReadOutput>(),
 ];
 
 pub(crate) fn for_concierge() -> Vec<ToolSpec> {

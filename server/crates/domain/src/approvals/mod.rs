@@ -6,6 +6,7 @@ mod record;
 
 pub(crate) use card::card;
 use chrono::Utc;
+pub(crate) use permits::forget_refused_setups;
 pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided};
 use record::{ActiveModel, Column, Entity};
 pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};

@@ -60,3 +60,11 @@ pub async fn carry_over(tx: &Tx, id: ApprovalId, key: String, commit: Option<Str
     Entity::update_many().set(done).filter(Column::Id.eq(id)).exec(tx.db()).await?;
     Ok(())
 }
+
+/// For when a person takes a task up again, and may have changed their mind.
+pub(crate) async fn forget_refused_setups(tx: &Tx, task: TaskId) -> Result<()> {
+    let refused =
+        Entity::update_many().filter(Column::TaskId.eq(task)).filter(Column::Status.eq(ApprovalStatus::Rejected));
+    refused.filter(Column::Kind.eq(ApprovalKind::Setup)).col_expr(Column::Key, "".into()).exec(tx.db()).await?;
+    Ok(())
+}

@@ -70,3 +70,7 @@ pub(super) async fn oldest(db: &Db, conversation: ConversationId, state: Message
     let messages = Entity::find().filter(Column::ConversationId.eq(conversation)).filter(Column::State.eq(state));
     Ok(messages.order_by_asc(Column::Id).one(db).await?)
 }
+
+pub(super) async fn newest(db: &Db, conversation: ConversationId) -> Result<Option<Model>> {
+    Ok(Entity::find().filter(Column::ConversationId.eq(conversation)).order_by_desc(Column::Id).one(db).await?)
+}

@@ -15,7 +15,7 @@ pub use conversation::{Model as Conversation, Origin, Platform};
 pub use health::{Health, PlatformHealth};
 pub use inbox::{Converse, Incoming, receive, send_from_dashboard, take_waiting, waits};
 pub use message::{MessageState, Model as ChatMessage};
-pub use outbox::{Notice, literal, say};
+pub use outbox::{Notice, literal, say, say_unless_just_said};
 pub(crate) use outbox::{tell_origin, tell_owner, tell_person};
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter};
 

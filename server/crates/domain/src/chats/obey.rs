@@ -1,10 +1,10 @@
 //! Each command is one call of the operation that the dashboard uses too, and a reply.
 
-use super::{Command, Conversation, Notice, literal, say};
+use super::{Command, Conversation, Converse, Notice, literal, say};
 use crate::approvals::{self, ApprovalKind, ApprovalStatus, Decision};
 use crate::runs::{self, Subject};
 use crate::tasks::{self, Status, Task, TaskFilter};
-use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx, freeze, money};
+use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx, freeze, jobs, money};
 
 const LISTED: i32 = 15;
 
@@ -58,6 +58,7 @@ async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command:
         }
         Command::New => {
             runs::close(tx, Subject::Chat(conversation.id, actor.person())).await?;
+            jobs::wake(tx, &Converse(conversation.id)).await?;
             "We start afresh. Your tasks go on.".into()
         }
         Command::Help => help(),

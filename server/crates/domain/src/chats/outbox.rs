@@ -55,6 +55,14 @@ pub async fn say(tx: &Tx, conversation: &Conversation, notice: Notice) -> Result
     if in_place { Ok(()) } else { jobs::enqueue(tx, &Deliver(conversation.id)).await }
 }
 
+/// For a reason that is found again at each try. It is said again only once something else has been.
+pub async fn say_unless_just_said(tx: &Tx, conversation: &Conversation, text: String) -> Result<()> {
+    if message::newest(tx, conversation.id).await?.is_some_and(|newest| newest.text == text) {
+        return Ok(());
+    }
+    say(tx, conversation, text.into()).await
+}
+
 /// Markdown that shows this text exactly, on one line, wherever in a line it is put.
 pub fn literal(text: &str) -> String {
     let mut markdown = String::with_capacity(text.len());

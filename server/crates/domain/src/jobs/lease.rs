@@ -69,11 +69,6 @@ impl Lease {
         self.news.wakes.load(Ordering::Relaxed)
     }
 
-    /// Whether the last attempt failed.
-    pub fn is_retry(&self) -> bool {
-        self.failures > 0
-    }
-
     /// The server is stopping. Record the step under way, begin no other, and snooze.
     pub fn is_draining(&self) -> bool {
         self.draining.is_cancelled()

@@ -170,6 +170,13 @@ pub(crate) async fn exchange(
     let mut settled = bill.map(|bill| bill.settled);
     let grant = match wanted {
         None => None,
+        // Others have waited for this room, so it takes its turn with them.
+        Some((_, call)) if settled.is_some() && tallies.iter().any(|tally| tally.awaited) => {
+            let mut entries = Entries::default();
+            entries.release(&call);
+            entries.post(tx).await?;
+            Some(Grant::Obstructed)
+        }
         Some((_, call))
             if meter.standing(&call, &tallies).all(|(cap, tally)| holds(cap, tally, Spend::default(), true)) =>
         {

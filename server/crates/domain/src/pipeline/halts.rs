@@ -31,6 +31,12 @@ pub async fn hold(tx: &Tx, id: TaskId, reason: String) -> Result<Task> {
     halt(tx, id, &reason, "It goes on by itself once that is mended.").await
 }
 
+/// [`hold`], for a cap.
+pub async fn hold_for_budget(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
+    hold(tx, id, reason).await?;
+    tasks::change(tx, id, Changes { over_budget: Set(true), ..Default::default() }).await
+}
+
 /// For a run that is getting nowhere. Another agent of the role takes over, or else the owner is asked.
 pub async fn escalate(tx: &Tx, id: TaskId, cause: &str) -> Result<()> {
     let task = tasks::get(tx, id).await?;
@@ -88,14 +94,16 @@ pub(super) async fn with_attempts(db: &Db, task: &Task, cause: &str, attempts: i
     Ok(format!("{} That was {attempts}{before}. Spent so far: {spend}.", abridge(cause, REASON_CHARS / 2)))
 }
 
-/// The next run starts with an empty context, so it is told again what this one was asked after its task.
+/// The next run starts with an empty context, so it is told again why the work last came back.
 async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
     if task.stage == Stage::Review {
         return runs::close(tx, Subject::Review(task.id, receipts::current(tx, task.id).await?.id)).await;
     }
     if let Some(transcript) = runs::resume(tx, Subject::Work(task.id)).await? {
-        let requests = transcript.steps().iter().skip(1).filter_map(Step::request).chain(task.feedback.as_deref());
-        let feedback = Set(Some(requests.collect::<Vec<_>>().join("\n\n")).filter(|feedback| !feedback.is_empty()));
+        let request = transcript.steps().iter().skip(1).filter_map(Step::request).next_back();
+        let untold =
+            request.filter(|request| !task.instructions.contains(request)).into_iter().chain(task.feedback.as_deref());
+        let feedback = Set(Some(untold.collect::<Vec<_>>().join("\n\n")).filter(|feedback| !feedback.is_empty()));
         tasks::change(tx, task.id, Changes { feedback, ..Default::default() }).await?;
     }
     runs::close(tx, Subject::Work(task.id)).await
@@ -110,6 +118,9 @@ async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     events::record(tx, About::Task(&task), "task.blocked", SERVER, format!("stopped {}: {reason}", task.label()))
         .await?;
     let notice = format!("**{}** is blocked. {}\n\n{next}", literal(&task.label()), literal(&reason));
-    chats::tell_owner(tx, &task, notice.into()).await?;
+    // A cap or a wrong key stops a whole queue at once, and one message says enough.
+    if !tasks::just_blocked_alike(tx, &task, &reason).await? {
+        chats::tell_owner(tx, &task, notice.into()).await?;
+    }
     tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await
 }

@@ -6,7 +6,7 @@ use super::{end, in_stage, send_back, short};
 use crate::chats::{self, literal};
 use crate::events::{self, About, SERVER};
 use crate::receipts::{self, Changes};
-use crate::tasks::{Stage, Status, Task};
+use crate::tasks::{self, Stage, Status, Task};
 use crate::{Error, Result, TaskId, Tx, workspaces};
 
 /// The approved change as one commit on top of the target.
@@ -40,11 +40,13 @@ pub async fn not_published(tx: &Tx, id: TaskId) -> Result<()> {
     receipts::change(tx, receipt.id, Changes { publishing: Set(false), ..Default::default() }).await
 }
 
-/// For when git has said that the landing commit is on the target.
+/// For when git has said that the landing commit is on the target. That holds whatever has been done to the task since.
 pub async fn record_merge(tx: &Tx, id: TaskId) -> Result<Task> {
-    let task = in_stage(tx, id, &[Stage::Merge]).await?;
-    let receipt = receipts::current(tx, id).await?;
-    let commit = receipt.landing_commit.ok_or_else(|| Error::Conflict(format!("#{id} has no landing commit.")))?;
+    let unpublished = || Error::Conflict(format!("#{id} is not being published."));
+    let receipt = receipts::latest(tx, id).await?.filter(|receipt| receipt.publishing).ok_or_else(unpublished)?;
+    let commit = receipt.landing_commit.ok_or_else(unpublished)?;
+    let mut task = tasks::get(tx, id).await?;
+    task.stage = Stage::Merge;
     let (label, hash, branch) = (task.label(), short(&commit), &receipt.branch);
     events::record(tx, About::Task(&task), "task.merged", SERVER, format!("merged {label} into {branch} as {hash}"))
         .await?;

@@ -10,13 +10,13 @@ mod landing;
 mod work;
 
 pub use evidence::{NewReview, fenced, record_check, record_review, skip_check};
-pub use halts::{block, escalate, hold, standstill, wait};
+pub use halts::{block, escalate, hold, hold_for_budget, standstill, wait};
 pub use jobs::AdvanceTask;
 pub use landing::{Landing, begin_publishing, not_published, record_already_there, record_conflict, record_merge};
 use sea_orm::ActiveValue::Set;
 pub use work::{
     Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,
-    take_feedback,
+    take_feedback, tell_agent,
 };
 
 use crate::approvals::{Approval, ApprovalKind, ApprovalStatus};
@@ -31,7 +31,8 @@ const MAX_REWORKS: i32 = 5;
 /// Says that a worker is on the task, which had been queued or waiting.
 pub async fn take_up(tx: &Tx, id: TaskId) -> Result<Task> {
     let task = tasks::get(tx, id).await?;
-    if task.status == task.stage.status() {
+    // One that only waited its turn makes no news by going on.
+    if task.status == task.stage.status() || (task.status != Status::Blocked && task.status_reason.is_some()) {
         tx.signal(Signal::Progress(Progress::Task(id)));
     } else {
         events::record(tx, About::Task(&task), "task.started", SERVER, format!("started {}", task.label())).await?;
@@ -74,7 +75,7 @@ pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, a
     tasks::change(tx, task.id, Changes { reworks: Set(0), ..Default::default() }).await?;
     let name = actor.name();
     if let Some(comment) = &approval.comment {
-        add_feedback(tx, task, format!("{name} rejected your change, and says:\n\n{comment}")).await?;
+        add_instruction(tx, task, format!("{name} rejected your change, and says:\n\n{comment}")).await?;
         return queue(tx, task, Stage::Code).await;
     }
     // The agent could only guess, at the owner's cost.
@@ -84,7 +85,14 @@ pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, a
         .await
 }
 
-pub(crate) async fn add_feedback(tx: &Tx, task: &Task, more: String) -> Result<()> {
+/// Feedback from a person, which also becomes part of what the task asks for.
+pub(crate) async fn add_instruction(tx: &Tx, task: &Task, words: String) -> Result<()> {
+    let instructions = Set(format!("{}\n\n{words}", task.instructions).trim_start().into());
+    tasks::change(tx, task.id, Changes { instructions, ..Default::default() }).await?;
+    add_feedback(tx, task, words).await
+}
+
+async fn add_feedback(tx: &Tx, task: &Task, more: String) -> Result<()> {
     let feedback = task.feedback.as_ref().map(|earlier| format!("{earlier}\n\n{more}")).unwrap_or(more);
     tasks::change(tx, task.id, Changes { feedback: Set(Some(feedback)), ..Default::default() }).await
 }

@@ -74,6 +74,11 @@ pub async fn set_activity(tx: &Tx, id: TaskId, activity: Option<&str>) -> Result
     tasks::change(tx, id, changes).await
 }
 
+/// The agent reads it before its next turn, and cannot submit until it has.
+pub async fn tell_agent(tx: &Tx, id: TaskId, news: String) -> Result<()> {
+    add_feedback(tx, &tasks::get(tx, id).await?, news).await
+}
+
 /// Hands over what the agent has yet to be told. Put it in the transcript in the same write.
 pub async fn take_feedback(tx: &Tx, id: TaskId) -> Result<Option<String>> {
     let feedback = tasks::get(tx, id).await?.feedback;

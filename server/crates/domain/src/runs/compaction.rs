@@ -44,6 +44,11 @@ impl Compaction {
         Self { goal: goal.map(Into::into), ..Self::default() }
     }
 
+    #[must_use]
+    pub(super) fn with_goal(self, goal: Option<&str>) -> Self {
+        Self { goal: goal.map(Into::into).or(self.goal), ..self }
+    }
+
     /// Takes in the steps that follow its first prompt, which must have no open call. What the model then sees is no
     /// larger than `room` by [`Step::size`], given at least [`Self::MIN_ROOM`].
     #[must_use]

@@ -118,7 +118,8 @@ impl Transcript {
     }
 
     /// Shortens the context to about this many tokens, if that leaves any room beside the instructions.
-    pub fn compact(&mut self, tokens: i64) {
+    /// A `goal` takes the place of the first prompt.
+    pub fn compact(&mut self, tokens: i64, goal: Option<&str>) {
         let room = usize::try_from(tokens * super::BYTES_PER_TOKEN)
             .unwrap_or_default()
             .saturating_sub(frozen_bytes(&self.run));
@@ -126,8 +127,8 @@ impl Transcript {
             return;
         }
         let mut compaction = match (&self.compaction, self.run.task_id) {
-            (Some(earlier), _) => earlier.then(&self.steps[1..], room),
-            (None, Some(_)) => Compaction::before(self.steps[0].request()).then(&self.steps[1..], room),
+            (Some(earlier), _) => earlier.clone().with_goal(goal).then(&self.steps[1..], room),
+            (None, Some(_)) => Compaction::before(goal.or(self.steps[0].request())).then(&self.steps[1..], room),
             (None, None) => Compaction::before(None).then(&self.steps, room),
         };
         compaction.streak = self.streak;

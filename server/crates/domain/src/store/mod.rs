@@ -14,6 +14,7 @@ use std::sync::Arc;
 pub use db::Db;
 use folder::Folder;
 pub use json::Json;
+use sea_orm::{ConnectionTrait, DbBackend};
 use secrecy::SecretString;
 pub(crate) use signals::{Signal, Signals};
 pub use tx::Tx;
@@ -101,6 +102,14 @@ impl Store {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         self.0.writer.run(operation).await
+    }
+
+    /// For when the server stops: folds SQLite's log into its file. Nothing is lost without it.
+    pub async fn tidy(&self) -> Result<()> {
+        if self.db().get_database_backend() == DbBackend::Sqlite {
+            self.db().execute_unprepared("PRAGMA wal_checkpoint(TRUNCATE)").await?;
+        }
+        Ok(())
     }
 
     pub(crate) fn signals(&self) -> &Signals {

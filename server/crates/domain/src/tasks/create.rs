@@ -55,6 +55,8 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
         title: Set(title),
         priority: Set(new.priority),
         paused: Set(false),
+        over_budget: Set(false),
+        instructions: Set(String::new()),
         failed_agents: Set(Json(Vec::new())),
         status: Set(Status::Pending),
         stage: Set(Stage::Code),

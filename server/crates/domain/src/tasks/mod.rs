@@ -10,8 +10,8 @@ mod waiting;
 use chrono::Utc;
 pub use counts::{StatusCounts, counts};
 pub use create::{NewTask, create};
-pub(crate) use queries::under_way;
 pub use queries::{TaskFilter, by_ids, count, find, get, list};
+pub(crate) use queries::{just_blocked_alike, under_way};
 pub(crate) use record::ActiveModel as Changes;
 use record::{Column, Entity};
 pub use record::{Model as Task, Priority, Stage, Status};
@@ -37,6 +37,7 @@ pub(crate) async fn move_to(
         id: Set(task.id),
         status: Set(status),
         paused: Set(false),
+        over_budget: Set(false),
         stage: Set(stage),
         status_reason: Set(reason),
         activity: Set(None),

@@ -1,3 +1,4 @@
+use chrono::{TimeDelta, Utc};
 use sea_orm::sea_query::LikeExpr;
 use sea_orm::{
     ColumnTrait, Condition, EntityTrait, Order, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait, Select,
@@ -52,6 +53,16 @@ pub(crate) async fn under_way(db: &Db, workspace: WorkspaceId) -> Result<Vec<Tas
     let tasks =
         Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Status.is_in(Status::UNDER_WAY));
     Ok(tasks.select_only().column(Column::Id).into_tuple().all(db).await?)
+}
+
+/// Whether another task that reports to the same place was blocked for this reason within the last few seconds.
+pub(crate) async fn just_blocked_alike(db: &Db, task: &Task, reason: &str) -> Result<bool> {
+    let blocked = Entity::find().filter(Column::Status.eq(Status::Blocked)).filter(Column::StatusReason.eq(reason));
+    let recent = blocked
+        .filter(Column::UpdatedAt.gt(Utc::now() - TimeDelta::seconds(5)))
+        .filter(Column::OwnerId.eq(task.owner_id));
+    let origin = task.origin_id.map_or_else(|| Column::OriginId.is_null(), |id| Column::OriginId.eq(id));
+    Ok(recent.filter(origin).one(db).await?.is_some())
 }
 
 fn matching(filter: &TaskFilter) -> Result<Select<Entity>> {

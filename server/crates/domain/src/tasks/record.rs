@@ -23,6 +23,10 @@ pub struct Model {
     pub status: Status,
     /// Blocked because a person said so.
     pub paused: bool,
+    /// Blocked by a cap.
+    pub over_budget: bool,
+    /// What people have told its agent since it was created. Every later run gets it with the description.
+    pub instructions: String,
     pub stage: Stage,
     /// Why it waits, is blocked or ended as it did.
     pub status_reason: Option<String>,

@@ -37,7 +37,11 @@ pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<
     )
     .await?;
     pass_on(tx, actor, &task, &message).await?;
-    if task.stage == Stage::Code && (task.status != Status::Blocked || task.paused) {
+    if task.paused {
+        change(tx, id, Changes { stage: Set(Stage::Code), ..Default::default() }).await?;
+        return get(tx, id).await;
+    }
+    if task.stage == Stage::Code && task.status != Status::Blocked {
         jobs::wake(tx, &AdvanceTask(id)).await?;
         return get(tx, id).await;
     }
@@ -51,6 +55,9 @@ pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     let task = unended(tx, id).await?;
     if task.paused || task.status == Status::Pending || !approvals::pending_for(tx, &[id]).await?.is_empty() {
         return Err(Error::Conflict(format!("#{id} is already waiting, so there is nothing to pause.")));
+    }
+    if is_publishing(tx, id).await? {
+        return Err(being_merged(id));
     }
     interrupt(tx, &task).await?;
     events::record(tx, About::Task(&task), "task.paused", actor.name(), format!("paused {}", task.label())).await?;
@@ -100,24 +107,36 @@ async fn unended(tx: &Tx, id: TaskId) -> Result<Task> {
 }
 
 async fn pass_on(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<()> {
-    pipeline::add_feedback(tx, task, format!("{} says:\n\n{words}", actor.name())).await
+    pipeline::add_instruction(tx, task, format!("{} says:\n\n{words}", actor.name())).await
 }
 
-/// A push that is under way cannot be called back, and the task must not say otherwise.
+/// A push that is under way cannot be called back. One whose outcome is unknown is looked into by the task's next job.
 async fn interrupt(tx: &Tx, task: &Task) -> Result<()> {
     let job = AdvanceTask(task.id);
-    let publishing = receipts::latest(tx, task.id).await?.is_some_and(|receipt| receipt.publishing);
-    if publishing && task.stage == Stage::Merge && jobs::is_live(tx, &job).await? {
-        return Err(Error::Conflict(format!("#{} is being merged right now.", task.id)));
+    if is_publishing(tx, task.id).await? && jobs::running::<AdvanceTask>(tx).await?.iter().any(|held| held.0 == task.id)
+    {
+        return Err(being_merged(task.id));
     }
     jobs::cancel(tx, &job).await?;
     money::charge_cut_off_calls(tx).await?;
     approvals::withdraw(tx, task.id).await
 }
 
+async fn is_publishing(tx: &Tx, id: TaskId) -> Result<bool> {
+    Ok(receipts::latest(tx, id).await?.is_some_and(|receipt| receipt.publishing))
+}
+
+fn being_merged(id: TaskId) -> Error {
+    Error::Conflict(format!("#{id} is being merged right now."))
+}
+
 async fn take_up_again(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
     change(tx, task.id, fresh_start()).await?;
-    pipeline::queue(tx, task, stage).await
+    approvals::forget_refused_setups(tx, task.id).await?;
+    match waiting::without_lost_dependencies(tx, task).await? {
+        Some(unstarted) => waiting::start_or_wait(tx, unstarted).await,
+        None => pipeline::queue(tx, task, stage).await,
+    }
 }
 
 /// A person has had a say, so the limits that lead to asking one begin anew.

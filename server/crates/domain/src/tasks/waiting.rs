@@ -1,15 +1,16 @@
 //! A task starts once those it depends on are complete and nobody else owns its files.
 
+use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use super::record::{Column, Entity};
-use super::{Stage, Status, Task, by_ids, move_to};
+use super::{Changes, Stage, Status, Task, by_ids, change, move_to};
 use crate::events::{self, About, SERVER};
 use crate::{Db, Json, Result, Tx, WorkspaceId, pipeline};
 
 pub(super) async fn start_or_wait(tx: &Tx, task: Task) -> Result<Task> {
     let dependencies = by_ids(tx, &task.depends_on).await?;
-    if let Some(lost) = dependencies.iter().find(|other| matches!(other.status, Status::Cancelled | Status::Failed)) {
+    if let Some(lost) = dependencies.iter().find(|other| is_lost(other)) {
         let reason =
             format!("It depends on #{}, which ended without being completed. Retry to start without it.", lost.id);
         return pipeline::block(tx, task.id, reason).await;
@@ -25,6 +26,17 @@ pub(super) async fn start_or_wait(tx: &Tx, task: Task) -> Result<Task> {
     }
 }
 
+/// The task as pending and no longer depending on those that were never completed. `None` if there were none.
+pub(super) async fn without_lost_dependencies(tx: &Tx, task: &Task) -> Result<Option<Task>> {
+    let remaining: Vec<_> =
+        by_ids(tx, &task.depends_on).await?.into_iter().filter(|other| !is_lost(other)).map(|other| other.id).collect();
+    if remaining.len() == task.depends_on.len() {
+        return Ok(None);
+    }
+    change(tx, task.id, Changes { depends_on: Set(Json(remaining)), ..Default::default() }).await?;
+    move_to(tx, task, Status::Pending, Stage::Code, None).await.map(Some)
+}
+
 /// For when a task in the workspace has ended.
 pub(crate) async fn start_those_waiting(tx: &Tx, workspace: WorkspaceId) -> Result<()> {
     let pending = Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Status.eq(Status::Pending));
@@ -35,6 +47,10 @@ pub(crate) async fn start_those_waiting(tx: &Tx, workspace: WorkspaceId) -> Resu
         }
     }
     Ok(())
+}
+
+fn is_lost(task: &Task) -> bool {
+    matches!(task.status, Status::Cancelled | Status::Failed)
 }
 
 async fn wait_for_files(db: &Db, task: &Task) -> Result<Option<String>> {

@@ -54,7 +54,8 @@ async fn an_approved_commit_is_complete_only_once_it_has_landed() {
     assert!(matches!(fixture.begin_publishing(id, "an unchecked commit").await, Err(Error::Conflict(_))));
 
     fixture.begin_publishing(id, COMMIT).await.unwrap();
-    assert_eq!(fixture.cancel(id).await.unwrap_err().to_string(), "#1 is being merged right now.");
+    // No worker has it, so it may be cancelled. What git then says still holds.
+    fixture.cancel(id).await.unwrap();
     assert_eq!(fixture.record_merge(id).await.unwrap().status, Status::Completed);
     let receipt = receipts::current(fixture.db(), id).await.unwrap();
     assert_eq!((receipt.checks_passed, receipt.merged_commit.as_deref()), (Some(true), Some(COMMIT)));

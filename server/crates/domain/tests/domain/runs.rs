@@ -120,7 +120,7 @@ async fn a_compacted_run_is_loaded_from_its_compaction_and_keeps_its_count_of_tu
         transcript.note(Step::Turn(turn(&"word ".repeat(100), &["a"], None)));
         transcript.note(result("a"));
         if round % 15 == 14 {
-            transcript.compact(1000);
+            transcript.compact(1000, None);
         }
     }
     transcript.save(&started.lease).await.unwrap();

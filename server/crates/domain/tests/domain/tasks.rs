@@ -56,6 +56,17 @@ async fn a_task_waits_for_those_it_depends_on() {
 }
 
 #[tokio::test]
+async fn a_retry_drops_only_the_dependency_that_was_cancelled() {
+    let fixture = Fixture::new().await;
+    let (lost, unfinished, owner) =
+        (fixture.create(titled("Lost")).await, fixture.create(titled("Later")).await, &fixture.owner);
+    let id = fixture.create(NewTask { depends_on: vec![lost, unfinished], ..for_coder("Work") }).await;
+    fixture.cancel(lost).await.unwrap();
+    let retried = write_with!(fixture.store, [owner], |tx| tasks::retry(tx, owner, id, None)).unwrap();
+    assert_eq!((retried.status, retried.status_reason.unwrap().as_str()), (Status::Pending, "Waiting for #2."));
+}
+
+#[tokio::test]
 async fn a_task_waits_while_another_owns_its_files() {
     let fixture = Fixture::new().await;
     let owning = async |path: &str| fixture.create(NewTask { files: vec![path.into()], ..for_coder("Work") }).await;

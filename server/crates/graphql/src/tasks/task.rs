@@ -67,6 +67,11 @@ impl Task {
         self.0.paused
     }
 
+    /// It is BLOCKED by a cap, and goes on by itself when that is raised.
+    async fn over_budget(&self) -> bool {
+        self.0.over_budget
+    }
+
     async fn priority(&self) -> Priority {
         self.0.priority.into()
     }

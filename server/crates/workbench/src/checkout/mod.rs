@@ -147,6 +147,23 @@ impl Checkout {
         mirror.pack(commit, &position.base).await.map(Some)
     }
 
+    /// Undoes all that has changed since the last snapshot. Ignored files stay.
+    pub async fn revert(&self) -> Result<()> {
+        let mut position = self.position.lock().await;
+        self.tree.lay_out(&position.base, &position.tip).await?;
+        position.staged = false;
+        Ok(())
+    }
+
+    /// [`Repository::remove_checkout`], which is much quicker when the last snapshot holds everything.
+    pub async fn remove(&self) -> Result<()> {
+        let mut position = self.position.lock().await;
+        if self.stage(&mut position).await.is_ok() && !position.staged {
+            self.tree.forget().await?;
+        }
+        self.tree.repository().remove_checkout(&self.name).await
+    }
+
     /// Moves the files as they are now onto `target`, which becomes the base.
     pub async fn update(&self, target: &CommitId) -> Result<Updated> {
         let mut position = self.position.lock().await;

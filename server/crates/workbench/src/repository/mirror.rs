@@ -6,12 +6,13 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use tempfile::NamedTempFile;
 use tokio::sync::Mutex;
 
 use crate::git::Git;
-use crate::{Author, CommitId, Result, Saved, disk};
+use crate::{Author, CommitId, Result, Saved, Target, disk};
 
 /// Outranks every `.gitattributes`, so that no file can be converted, merged its own way or hidden from a diff.
 pub(crate) const ATTRIBUTES: &str =
@@ -21,13 +22,15 @@ pub(crate) struct Mirror {
     folder: PathBuf,
     /// Held while the mirror is created or fetched into.
     pub(super) fetching: Mutex<()>,
+    /// Held while the default branch is looked up. Holds when the last look began, and what it saw.
+    pub(super) looking: Mutex<Option<(Instant, Target)>>,
     /// Held while the source's branch is moved.
     pub(super) publishing: Mutex<()>,
 }
 
 impl Mirror {
     pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, fetching: Mutex::default(), publishing: Mutex::default() }
+        Self { folder, fetching: Mutex::default(), looking: Mutex::default(), publishing: Mutex::default() }
     }
 
     pub(crate) fn folder(&self) -> &Path {

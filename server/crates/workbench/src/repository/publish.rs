@@ -31,6 +31,11 @@ impl Repository {
         disk::finished(tokio::spawn(async move { repository.swap(&target, &commit).await })).await
     }
 
+    /// Waits for any publishing that is under way, whose caller may be gone.
+    pub async fn publishing_ended(&self) {
+        drop(self.mirror.publishing.lock().await);
+    }
+
     async fn swap(&self, target: &Target, commit: &CommitId) -> Result<Published> {
         let _publishing = self.mirror.publishing.lock().await;
         let outcome = match self.source.folder() {

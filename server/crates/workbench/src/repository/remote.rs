@@ -1,7 +1,7 @@
 //! Reading from the source.
 
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::Repository;
 use crate::git::{Git, Output, as_text};
@@ -10,6 +10,7 @@ use crate::{CommitId, Error, Result, disk};
 const PROBE_DEADLINE: Duration = Duration::from_secs(30);
 /// Long enough for the first fetch of a large repository.
 const TRANSFER_DEADLINE: Duration = Duration::from_secs(15 * 60);
+const SHARING_PATIENCE: Duration = Duration::from_secs(2);
 const INCOMING: &str = "refs/incoming";
 
 /// The branch that work lands on, and where it stood when it was looked up.
@@ -44,7 +45,21 @@ impl Repository {
 
     /// Brings the default branch into the mirror. Takes one git call if it has not moved, and two if it has.
     pub async fn fetch(&self) -> Result<Target> {
-        self.download(self.probe().await?).await
+        self.download(self.shared_probe().await?).await
+    }
+
+    /// Tasks that start together share a look, as long as it began after each of them asked.
+    async fn shared_probe(&self) -> Result<Target> {
+        let asked = Instant::now();
+        // Behind a look that hangs, they would otherwise all hang in turn.
+        let Ok(mut last) = tokio::time::timeout(SHARING_PATIENCE, self.mirror.looking.lock()).await else {
+            return self.probe().await;
+        };
+        if let Some((_, target)) = last.as_ref().filter(|(began, _)| *began > asked) {
+            return Ok(target.clone());
+        }
+        let began = Instant::now();
+        Ok(last.insert((began, self.probe().await?)).1.clone())
     }
 
     /// Brings one branch into the mirror. Use it to land on the branch that a task started from: a folder's default

@@ -7,6 +7,7 @@ use super::mounts::Mounts;
 use super::toolchains::Toolchains;
 use super::{Access, ENVIRONMENT, Launch, MOUNT_POINT, SandboxError, Shell, shell};
 use crate::network::{BRIDGE_ARGUMENT, BRIDGE_PORT, Proxy, SOCKET_MOUNT_POINT};
+use crate::process::locate;
 use crate::{Host, Network};
 
 /// Above the checkout, where git finds it and the checkout's own listing does not.
@@ -45,7 +46,7 @@ impl Bubblewrap {
     }
 
     pub(super) fn shell(&self, launch: &Launch<'_>) -> Result<(Shell, Option<Proxy>), SandboxError> {
-        let mut bwrap = tokio::process::Command::new("bwrap");
+        let mut bwrap = tokio::process::Command::new(locate("bwrap", &self.search_path));
         // Cleared for bubblewrap itself, whose environment a command could read in /proc.
         bwrap.env_clear().env("PATH", &self.search_path).envs(ENVIRONMENT).env("HOME", self.home).env("TMPDIR", "/tmp");
         self.mount(bwrap.args(ISOLATION), launch);

@@ -125,7 +125,7 @@ async fn a_stream_without_its_last_event_fails() {
 #[tokio::test]
 async fn an_error_inside_a_stream_is_judged_by_its_type() {
     let transient = ErrorKind::Transient { retry_after: None };
-    for (kind, expected) in [("overloaded_error", transient), ("invalid_request_error", ErrorKind::NeedsPerson)] {
+    for (kind, expected) in [("overloaded_error", transient), ("invalid_request_error", ErrorKind::Rejected)] {
         let (start, _) = FULL.split_once("event: content_block_stop").unwrap();
         let event = json!({ "type": "error", "error": { "type": kind, "message": "Its own words" } });
 

@@ -27,7 +27,8 @@ async fn refused(status: u16, headers: &[(&'static str, &'static str)], body: im
 async fn a_status_says_whether_waiting_helps() {
     let error = json!({ "error": { "message": "Its own words" } });
     for (statuses, kind) in [
-        (&[400, 401, 402, 403, 404, 422][..], NeedsPerson),
+        (&[401, 402, 403, 404][..], NeedsPerson),
+        (&[400, 422], ErrorKind::Rejected),
         (&[408, 409, 429, 500, 503, 529], TRANSIENT),
         (&[413], ContextFull),
     ] {
@@ -74,7 +75,7 @@ async fn the_servers_advice_on_retrying_is_passed_on_within_reason() {
         (429, &[("retry-after", "7"), ("retry-after-ms", "1500")], after(1.5)),
         (503, &[("retry-after", "Thu, 01 Jan 2099 00:00:00 GMT")], after(3600.0)),
         (429, &[("retry-after", "-1")], TRANSIENT),
-        (500, &[("x-should-retry", "false")], NeedsPerson),
+        (500, &[("x-should-retry", "false")], ErrorKind::Rejected),
         (400, &[("x-should-retry", "true")], TRANSIENT),
     ] {
         assert_eq!(refused(status, headers, "").await.kind, kind, "{headers:?}");

@@ -134,7 +134,7 @@ async fn a_changed_system_prompt_is_refused_until_the_thinking_is_dropped() {
     run.system = "Code, differently.";
 
     let error = run.ask(Provider::Anthropic).await.unwrap_err();
-    assert!(error.kind == ErrorKind::NeedsPerson && error.message.contains("Invalid `signature`"), "{error}");
+    assert!(error.kind == ErrorKind::Rejected && error.message.contains("Invalid `signature`"), "{error}");
 
     let Step::Turn(turn) = &mut run.steps[1] else { panic!("no turn") };
     turn.raw = Value::Null;
