@@ -95,3 +95,14 @@ async fn a_request_from_the_dashboard_is_answered_there_and_nowhere_else() {
     assert!(chat().await.contains(&format!("into main as <code>{}</code>", &shop.repo.head()[..7])));
     assert_eq!(phone.inbox().len(), 1);
 }
+
+#[tokio::test]
+async fn a_task_that_it_creates_without_a_description_gets_the_persons_own_words() {
+    let shop = Shop::open().await;
+    let bare = Reply::call("task_create", json!({ "workspace": "shop", "title": "Welcome!" }));
+    shop.world.model.play(Role::Concierge, [bare, Reply::text("On it.")]);
+    shop.world.pair(7001).await.say("In shop, put Welcome! in greeting.txt");
+    assert!(
+        shop.world.model.await_request(Role::Coder, |_| true).await.prompt().ends_with("put Welcome! in greeting.txt")
+    );
+}

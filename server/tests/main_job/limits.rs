@@ -92,3 +92,17 @@ async fn a_failing_test_between_edits_is_no_circle() {
     });
     shop.world.await_approval(&shop.task().await).await;
 }
+
+#[tokio::test]
+async fn a_run_that_keeps_reading_the_same_file_for_a_minute_is_stopped() {
+    let (shop, hold) = (Shop::open().await, Hold::new());
+    let slow = read_greeting().held(&hold);
+    shop.world.model.play(Role::Coder, std::iter::repeat_n(read_greeting(), 20).chain([slow]));
+    let task = shop.task().await;
+    hold.reached().await;
+    // The limit is one of real time, and no row holds it that could be backdated.
+    tokio::time::sleep(std::time::Duration::from_secs(60)).await;
+    hold.release();
+    assert!(reason(&shop.world.await_status(&task, "BLOCKED").await).starts_with("Coder keeps making the same call"));
+    assert_eq!(shop.world.model.requests(Role::Coder).len(), 21);
+}

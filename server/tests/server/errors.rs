@@ -62,7 +62,7 @@ async fn a_refusal_has_its_code_and_names_its_field() {
     }
 
     let task = world.create_task(json!({ "workspaceId": shop.id, "title": "Pending" })).await;
-    let retry = "mutation($id: ID!) { retryTask(id: $id, budgetTokens: 5) { id } }";
+    let retry = "mutation($id: ID!) { retryTask(id: $id) { id } }";
     assert_eq!(code(&world.response(retry, json!({ "id": task.id })).await), "CONFLICT");
 }
 

@@ -138,7 +138,9 @@ impl Runner<'_> {
 
     fn caller(&self) -> Caller {
         let run = self.transcript.run();
-        let origin = if let Setting::Chat(conversation) = self.setting { Some(conversation.id) } else { None };
+        let message = || self.transcript.steps().iter().rev().find_map(Step::request).unwrap_or_default().to_owned();
+        let origin =
+            if let Setting::Chat(conversation) = self.setting { Some((conversation.id, message())) } else { None };
         Caller { actor: self.transcript.actor().clone(), run: run.id, task: run.task_id, origin }
     }
 }

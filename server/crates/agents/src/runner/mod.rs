@@ -6,6 +6,7 @@ mod circles;
 mod model_notes;
 
 use std::collections::HashMap;
+use std::time::Instant;
 
 use ask::Terms;
 pub(crate) use model_notes::ModelNotes;
@@ -33,6 +34,8 @@ pub(crate) struct Runner<'a> {
     failures: Vec<(usize, ModelError)>,
     /// Guessed for models that said "too long" without saying how long, by their place in the route.
     guessed_windows: HashMap<usize, i64>,
+    /// When it first made the same round twice, while it keeps to that.
+    repeating_since: Option<Instant>,
     /// The task with what people have added to it, if they have, for compaction to keep.
     goal: Option<String>,
     /// The task shows as blocked until the run gets further.
@@ -67,6 +70,7 @@ impl<'a> Runner<'a> {
             terms: None,
             failures: Vec::new(),
             guessed_windows: HashMap::new(),
+            repeating_since: None,
             goal: None,
             blocked,
         }

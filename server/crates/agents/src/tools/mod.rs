@@ -74,7 +74,8 @@ pub(crate) struct Caller {
     pub(crate) actor: Actor,
     pub(crate) run: RunId,
     pub(crate) task: Option<TaskId>,
-    pub(crate) origin: Option<ConversationId>,
+    /// In a conversation, that and the person's latest message.
+    pub(crate) origin: Option<(ConversationId, String)>,
 }
 
 /// What a call does, by what it takes to do it exactly once.

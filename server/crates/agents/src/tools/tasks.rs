@@ -40,13 +40,15 @@ impl Tool for TaskCreate {
     fn action(self) -> Action {
         Action::operation(false, async move |tx, caller| {
             let workspace = workspaces::named(&tx, &caller.actor, &self.workspace.text()).await?;
+            let (origin, message) = caller.origin.unzip();
             let new = NewTask {
                 title: self.title,
-                description: self.description,
+                // Small models leave it out, and a title alone seldom says what is wanted.
+                description: self.description.filter(|text| !text.trim().is_empty()).or(message),
                 priority: choice("priority", self.priority)?.unwrap_or_default(),
                 role: self.role.filter(|role| !role.trim().is_empty()).or_else(|| Some(Role::Coder.to_string())),
                 files: self.files.unwrap_or_default(),
-                origin: caller.origin,
+                origin,
                 ..NewTask::default()
             };
             let task = tasks::create(&tx, &caller.actor, workspace.id, new).await?;

@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use muster_chat::{BadVariable, Chats};
 use muster_domain::chats::{self, Converse, Health, Incoming, Notice, Origin, Platform, PlatformHealth, accounts};
-use muster_domain::jobs::Worker;
+use muster_domain::jobs::{Outcome, Worker};
 use muster_domain::models::{Endpoint, ModelProbe, Models, Variables};
 use muster_domain::people::{self, Credentials};
 use muster_domain::{Actor, ConversationId, Store, StoreOptions};
@@ -93,8 +94,9 @@ impl Fixture {
         let chats = self.chats(self.has_public_url.then(|| self.url.parse().unwrap())).unwrap();
         Models::new(self.store.clone(), Arc::new(NoModel), self.reader()).unwrap().resume_waiting_work().await.unwrap();
 
-        // A concierge that never finishes, so messages stay where a test can see them.
-        let worker = Worker::new(self.store.clone(), 1).handle(|_: Converse, _| std::future::pending());
+        // A concierge that never gets to them, so messages stay where a test can see them.
+        let worker = Worker::new(self.store.clone(), 1)
+            .handle(async |_: Converse, _| Ok(Outcome::Snooze(Duration::from_secs(3600))));
         let working = chats.register(worker).run(self.stop.clone());
         let serving =
             axum::serve(listener, chats.webhooks()).with_graceful_shutdown(self.stop.clone().cancelled_owned());
