@@ -131,3 +131,22 @@ async fn where_the_sandbox_does_not_work_each_command_and_check_asks_and_says_so
     assert_eq!(world.finish(&task).await["receipt"]["checksPassed"], true);
     assert_eq!(shop.repo.file(GREETING).unwrap(), "Welcome\n");
 }
+
+#[tokio::test]
+async fn what_a_run_did_before_it_asked_is_not_done_again_however_often_it_is_sent_back() {
+    let shop = Shop::open().await;
+    shop.world.model.script(Role::Coder, |request| match request.results().len() {
+        0 => Reply::shell("echo line >> log.txt"),
+        1..=3 => online("true"),
+        _ => Reply::text("Done."),
+    });
+    let task = shop.task().await;
+    for _command_and_then_merge in 0..2 {
+        for _ in 0..2 {
+            shop.world.reject(&shop.world.await_approval(&task).await, "Think again.").await;
+        }
+        shop.world.approve(&shop.world.await_approval(&task).await).await;
+    }
+    shop.world.await_status(&task, "COMPLETED").await;
+    assert_eq!(shop.repo.file("log.txt").unwrap(), "line\n");
+}

@@ -216,3 +216,35 @@ async fn a_failing_task_says_why_is_raised_to_its_owner_and_is_given_up_only_hou
     assert_eq!(fail_after(5).await, (Status::Blocked, raised(6), true));
     assert_eq!(fail_after(119).await, (Status::Blocked, raised(120), false));
 }
+
+#[tokio::test]
+async fn a_live_worker_keeps_its_claim_however_long_its_job_is_silent() {
+    let fixture = Fixture::new().await;
+    let mut worker = watch::<Errand>(&fixture.store, 1);
+    enqueue(&fixture, 1).await;
+    let silent = worker.next().await;
+    fixture.execute("UPDATE jobs SET due_at = '2020-01-01T00:00:00+00:00'").await;
+
+    let renewed = async {
+        while fixture.texts("SELECT kind FROM jobs WHERE due_at > '2021-01-01T00:00:00+00:00'").await.is_empty() {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    timeout(Duration::from_secs(60), renewed).await.expect("the lease was not renewed");
+    assert!(silent.lease.write(async |_| Ok(())).await.is_ok());
+}
+
+/// Only a job calls a model, and only a row in this table becomes one, so no passing of time can cause a call.
+#[tokio::test]
+async fn with_twenty_agents_and_nothing_to_do_no_job_is_due_at_any_time() {
+    let fixture = Fixture::new().await;
+    let owner = &fixture.owner;
+    for name in (0..20).map(|number| format!("Coder {number}")) {
+        write_with!(fixture.store, [owner], |tx| muster_domain::agents::create(tx, owner, &name, "coder", None))
+            .unwrap();
+    }
+    fixture.approval().await;
+    fixture.conclude(fixture.create(for_coder("Ask")).await, "It is 42.").await;
+    fixture.create(NewTask { role: None, ..for_coder("Later") }).await;
+    assert_eq!(fixture.jobs().await, Vec::<String>::new());
+}
