@@ -106,3 +106,14 @@ async fn a_task_that_it_creates_without_a_description_gets_the_persons_own_words
         shop.world.model.await_request(Role::Coder, |_| true).await.prompt().ends_with("put Welcome! in greeting.txt")
     );
 }
+
+#[tokio::test]
+async fn the_same_call_twice_for_one_message_makes_one_task() {
+    let shop = Shop::open().await;
+    let create = || Reply::create_task("shop", "Friendlier greeting");
+    shop.world.model.play(Role::Concierge, [create().and(create()), create(), Reply::text("On it.")]);
+    let person = shop.world.pair(7001).await;
+    person.say("In shop, make the greeting friendlier");
+    person.hears("On it.").await;
+    assert_eq!(shop.titles().await.len(), 1);
+}

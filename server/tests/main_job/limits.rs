@@ -94,10 +94,10 @@ async fn a_failing_test_between_edits_is_no_circle() {
 }
 
 #[tokio::test]
-async fn a_run_that_keeps_reading_the_same_file_for_a_minute_is_stopped() {
+async fn a_run_that_goes_round_the_same_calls_for_a_minute_is_stopped() {
     let (shop, hold) = (Shop::open().await, Hold::new());
-    let slow = read_greeting().held(&hold);
-    shop.world.model.play(Role::Coder, std::iter::repeat_n(read_greeting(), 20).chain([slow]));
+    let circle = [welcome()[0].clone(), read_greeting(), read_greeting()].into_iter().cycle();
+    shop.world.model.play(Role::Coder, circle.take(20).chain([read_greeting().held(&hold)]));
     let task = shop.task().await;
     hold.reached().await;
     // The limit is one of real time, and no row holds it that could be backdated.

@@ -5,7 +5,7 @@ use muster_domain::{Tx, pipeline};
 use muster_workbench::Checkout;
 use muster_workbench::Error::TooLarge;
 
-use super::{Ending, Runner, Setting};
+use super::{Ending, Runner, Setting, circles};
 use crate::halt::Halt;
 use crate::site::{self, Site};
 use crate::tools::{self, Action, Caller, Effect, ExecuteCommand, OnCheckout, Report};
@@ -42,6 +42,9 @@ impl Runner<'_> {
                 Err(error) if error.is_refusal() => refused(&error),
                 report => report?,
             },
+            (Ok(Action::Operation { .. }), _) if circles::has_worked(self.transcript.steps(), &call) => {
+                refused(&"You have already done exactly this, and it was not done again.")
+            }
             (Ok(Action::Operation { run, ends_run }), _) => {
                 let (caller, id) = (self.caller(), call.id.clone());
                 let record = async move |tx| Ok(Step::Result(run(tx, caller).await?.result(&id)));

@@ -34,7 +34,7 @@ pub(crate) struct Runner<'a> {
     failures: Vec<(usize, ModelError)>,
     /// Guessed for models that said "too long" without saying how long, by their place in the route.
     guessed_windows: HashMap<usize, i64>,
-    /// When it first made the same round twice, while it keeps to that.
+    /// When it began to repeat its earlier rounds, while it keeps to that.
     repeating_since: Option<Instant>,
     /// The task with what people have added to it, if they have, for compaction to keep.
     goal: Option<String>,
