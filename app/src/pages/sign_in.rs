@@ -22,15 +22,7 @@ pub(crate) fn LoginPage() -> impl IntoView {
             <form class="form" method="post" action="/login">
                 {problem.map(|(tone, text)| view! { <Notice tone>{text}</Notice> })}
                 <input type="hidden" name="next" value=parameter("next") />
-                <Field
-                    fields
-                    name="username"
-                    label="Username"
-                    input=Input::Code
-                    value=parameter("username")
-                    autocomplete="username"
-                    required=true
-                />
+                <Username fields />
                 <Field
                     fields
                     name="password"
@@ -69,15 +61,7 @@ pub(crate) fn SetupOwnerPage() -> impl IntoView {
             <form class="form" method="post" action="/setup">
                 <p class="muted">"Create the account that owns this installation."</p>
                 <input type="hidden" name="token" value=token />
-                <Field
-                    fields
-                    name="username"
-                    label="Username"
-                    input=Input::Code
-                    value=parameter("username")
-                    autocomplete="username"
-                    required=true
-                />
+                <Username fields />
                 <Field
                     fields
                     name="password"
@@ -93,6 +77,21 @@ pub(crate) fn SetupOwnerPage() -> impl IntoView {
         .into_any()
     };
     view! { <Doorway title="Welcome to Muster">{content}</Doorway> }
+}
+
+#[component]
+fn Username(fields: Fields) -> impl IntoView {
+    view! {
+        <Field
+            fields
+            name="username"
+            label="Username"
+            input=Input::Code
+            value=parameter("username")
+            autocomplete="username"
+            required=true
+        />
+    }
 }
 
 #[component]
