@@ -11,6 +11,7 @@ pub mod approvals;
 pub mod chats;
 pub mod events;
 pub mod freeze;
+pub mod github;
 pub mod jobs;
 pub mod models;
 pub mod money;
