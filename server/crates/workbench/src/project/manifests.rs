@@ -39,8 +39,7 @@ pub struct ManifestChange {
 impl Repository {
     /// Sums up the manifests, lockfiles and installers' settings of `commit`, at any depth. One git call.
     pub async fn fingerprint(&self, commit: &CommitId) -> Result<Fingerprint> {
-        let counts = |record: &&[u8]| as_text(record).split_once('\t').is_some_and(|(_, path)| is_manifest(path));
-        Ok(Fingerprint::of(records(&self.listing(commit).await?).filter(counts)))
+        Ok(self.manifests(commit).await?.0)
     }
 
     /// `None` if both commits have the same [fingerprint](Self::fingerprint). One git call.
@@ -54,6 +53,15 @@ impl Repository {
             paths: changes.iter().map(|[_, path]| as_text(path)).collect(),
             fingerprint: Fingerprint::of(changes.iter().flat_map(|change| **change)),
         }))
+    }
+
+    /// The fingerprint of `commit`, and the paths that count for it.
+    pub(crate) async fn manifests(&self, commit: &CommitId) -> Result<(Fingerprint, Vec<String>)> {
+        let listing = self.listing(commit).await?;
+        let path = |record| as_text(record).split_once('\t').map(|(_, path)| path.to_owned());
+        let entry = |record| Some((record, path(record).filter(|path| is_manifest(path))?));
+        let (entries, paths): (Vec<_>, _) = records(&listing).filter_map(entry).unzip();
+        Ok((Fingerprint::of(entries), paths))
     }
 }
 
@@ -82,7 +90,8 @@ pub(crate) fn is_lockfile(path: &Path) -> bool {
     path.file_name().is_some_and(|name| LOCKFILES.split(' ').any(|lockfile| name == lockfile))
 }
 
-fn is_manifest(path: &str) -> bool {
+/// Whether the file at `path` is a manifest, a lockfile or a setting that steers an installer.
+pub fn is_manifest(path: &str) -> bool {
     let (name, rooted) = (file_name(path), format!("/{path}"));
     let for_pip = name.contains("requirements") || name.starts_with("constraints") || rooted.contains("/requirements/");
     is_lockfile(Path::new(name))

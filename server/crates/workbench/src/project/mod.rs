@@ -1,13 +1,14 @@
 //! What the files of a commit say about how the project is set up, checked and worked on.
 
 mod manifests;
+mod node;
 mod python;
 mod suggest;
 
 use std::collections::BTreeMap;
 
 pub(crate) use manifests::is_lockfile;
-pub use manifests::{Fingerprint, ManifestChange};
+pub use manifests::{Fingerprint, ManifestChange, is_manifest};
 
 use crate::git::{as_text, records};
 use crate::{CommitId, Repository, Result};

@@ -1,12 +1,9 @@
 //! Guessing how a project fetches what it needs, and how it then runs its tests without the network.
 
-use serde_json::Value;
-
 use super::Project;
 use crate::{CommitId, Repository, Result};
 
 const SCRIPTS: [&str; 3] = ["bin/test", "script/test", "scripts/test"];
-const NODE_NEEDS: [&str; 4] = ["dependencies", "devDependencies", "optionalDependencies", "workspaces"];
 
 /// The two commands of one language, which are worked out together so that they agree.
 #[derive(Default)]
@@ -51,26 +48,6 @@ impl Project<'_> {
 
     fn given(&self, file: &str, setup: Option<&str>, check: Option<&str>) -> Recipe {
         if self.has(file) { Recipe::new(setup, check) } else { Recipe::default() }
-    }
-
-    async fn node(&self) -> Result<Recipe> {
-        let manifest: Value = serde_json::from_str(&self.read("package.json").await?).unwrap_or_default();
-        let (manager, install) = if self.has("pnpm-lock.yaml") {
-            ("pnpm", "install --frozen-lockfile")
-        } else if self.has("yarn.lock") {
-            ("yarn", if self.has(".yarnrc.yml") { "install --immutable" } else { "install --frozen-lockfile" })
-        } else if self.has("package-lock.json") || self.has("npm-shrinkwrap.json") {
-            ("npm", "ci")
-        } else {
-            ("npm", "install --no-package-lock")
-        };
-        let has_needs = NODE_NEEDS.iter().any(|key| !manifest[key].is_null()) || self.has("pnpm-workspace.yaml");
-        let script = manifest["scripts"]["test"].as_str().unwrap_or_default();
-        let has_tests = !script.trim().is_empty() && !script.contains("no test specified");
-        Ok(Recipe {
-            setup: has_needs.then(|| format!("{manager} {install}")),
-            check: has_tests.then(|| format!("{manager} test")),
-        })
     }
 
     async fn make(&self) -> Result<Recipe> {

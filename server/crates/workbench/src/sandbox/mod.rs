@@ -22,6 +22,7 @@ pub use command::{Access, Command, Confinement, Ending, FLOOD_BYTES, Outcome, Sa
 pub use limits::Limits;
 use seatbelt::Seatbelt;
 use shell::Shell;
+pub(crate) use shell::quoted;
 
 use crate::disk::{self, Scratch};
 use crate::network::Proxy;

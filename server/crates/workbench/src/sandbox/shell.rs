@@ -64,7 +64,8 @@ impl Shell {
     }
 }
 
-pub(super) fn quoted(text: &str) -> String {
+/// `text` as one word of a shell command.
+pub(crate) fn quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 

@@ -1,4 +1,5 @@
 use muster_workbench::CommitId;
+use serde_json::json;
 
 use crate::world::World;
 
@@ -46,6 +47,31 @@ async fn python_s_check_uses_what_its_set_up_installs() {
     ];
     for (files, setup, check) in cases {
         assert_eq!(suggestions(&World::with(files).await).await, [&setup, check], "{files:?}");
+    }
+}
+
+#[tokio::test]
+async fn node_s_check_leaves_out_what_needs_the_network_and_keeps_what_builds() {
+    let cases = [
+        (json!({"pretest": "npx tsc", "test": "npx tape", "posttest": "npm run lint", "lint": "eslint"}), "npm test"),
+        (
+            json!({"pretest": "tsc", "test": "npm run only", "only": "tape", "posttest": "aud --production"}),
+            "npm run pretest && npm run only",
+        ),
+        (
+            json!({"test": "tape 't/*'", "posttest": "npx npm@'>= 10.2' audit --production"}),
+            r"npm exec -c 'tape '\''t/*'\'''",
+        ),
+        (json!({"pretest": "npm ci && tsc", "test": "tape"}), "npm exec -c 'tsc' && npm exec -c 'tape'"),
+        (json!({"test": "npm run -s safe && cd t && tape", "safe": "npm audit"}), "npm exec -c 'cd t && tape'"),
+        (json!({"test": "tape", "posttest": "nyc report | coveralls && npx -y attw"}), "npm exec -c 'tape'"),
+        (json!({"test": "eslint && tape | coveralls"}), "npm test"),
+        (json!({"test": "npm run test && npm run test"}), "npm test"),
+        (json!({"pretest": "tsc", "test": "npm audit"}), ""),
+    ];
+    for (scripts, check) in cases {
+        let manifest = json!({"scripts": scripts, "devDependencies": {"typescript": "1"}}).to_string();
+        assert_eq!(suggestions(&World::with(&[("package.json", &manifest)]).await).await[1], check, "{scripts}");
     }
 }
 
