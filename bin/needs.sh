@@ -48,6 +48,28 @@ need_rust() {
         rustup target add wasm32-unknown-unknown >&2
 }
 
+# need_python_packages REQUIREMENTS FOLDER
+# Makes FOLDER a virtual environment of $PYTHON with those packages. It starts anew if either has changed.
+need_python_packages() {
+    local python=${PYTHON:-python3} wanted
+    # Debian's Python comes without the part that puts pip into a virtual environment.
+    "$python" -c 'import ensurepip' &> /dev/null || need_packages ensurepip:python3-venv
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+        fail "Set PYTHON to a Python of version 3.11 or later, and run this again."
+    wanted=$("$python" -VV && cat "$1")
+    [[ -x $2/bin/python && -f $2/installed && $(< "$2/installed") == "$wanted" ]] && return 0
+
+    echo "Installing $1." >&2
+    "$python" -m venv --clear "$2" >&2
+    "$2/bin/python" -m pip install --quiet --disable-pip-version-check --requirement "$1" >&2
+    echo "$wanted" > "$2/installed"
+}
+
+# The tests that let hours pass preload it into the server. They run only on Linux.
+need_libfaketime() {
+    [[ $OSTYPE == darwin* ]] || need_packages "/usr/lib/$(uname -m)-linux-gnu/faketime/libfaketimeMT.so.1:libfaketime"
+}
+
 # Cargo knows where it builds, which a variable or its configuration may have changed.
 target_folder() {
     cargo metadata --format-version 1 --no-deps | sed -E 's/.*"target_directory":"([^"]*)".*/\1/'

@@ -2,27 +2,65 @@
 
 mod board;
 mod chat;
+mod comparison;
+mod figure;
+mod git;
 mod rounds;
 mod runs;
 mod start;
 mod table;
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
 
 use table::Table;
 
+/// Times Muster from outside, and prints Markdown tables.
+#[derive(Parser)]
+#[command(override_usage = "bin/bench [OPTIONS] [GROUPS]...")]
+struct Options {
+    /// The groups of jobs to run. Without any, all of them.
+    groups: Vec<Group>,
+    /// Installs the peers, and measures them on the same work.
+    #[arg(long)]
+    peers: bool,
+    /// How many turns each product gets at the jobs that have peers.
+    #[arg(long, value_name = "N", default_value = "3")]
+    repeats: NonZeroUsize,
+    #[arg(long, hide = true)]
+    binary: PathBuf,
+    /// Holds a virtual environment for each file in `peers/requirements`.
+    #[arg(long, hide = true)]
+    peers_folder: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Group {
+    Start,
+    Chat,
+    Runs,
+    Rounds,
+    Git,
+    Board,
+}
+
 #[tokio::main]
-async fn main() -> ExitCode {
-    let Some(binary) = std::env::args_os().nth(1).map(PathBuf::from) else {
-        eprintln!("usage: muster-bench PATH-TO-MUSTER");
-        return ExitCode::FAILURE;
-    };
+async fn main() {
+    let Options { groups, peers, repeats, binary, peers_folder } = Options::parse();
+    let groups = if groups.is_empty() { Group::value_variants() } else { &groups };
+    let peers = peers.then_some(peers_folder.as_path());
     let table = Table::begin();
-    start::measure(&binary, &table).await;
-    chat::measure(&binary, &table).await;
-    runs::measure(&binary, &table).await;
-    rounds::measure(&binary, &table).await;
-    board::measure(&binary, &table).await;
-    ExitCode::SUCCESS
+    for group in groups {
+        match group {
+            Group::Start => start::measure(&binary, &table).await,
+            Group::Chat => chat::measure(&binary, &table).await,
+            Group::Runs => runs::measure(&binary, &table).await,
+            Group::Rounds => rounds::measure(&binary, peers, repeats, &table).await,
+            Group::Git => git::measure(&binary, &table).await,
+            Group::Board => board::measure(&binary, &table).await,
+        }
+    }
+    table.end();
 }

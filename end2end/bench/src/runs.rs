@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::Table;
 
+pub(crate) const FILE_BYTES: usize = 2000;
 const TASKS: usize = 20;
 
 pub(crate) async fn measure(binary: &Path, table: &Table) {
@@ -26,11 +27,22 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
     whole_tasks(&world, &shop, table).await;
 }
 
-/// Files of 2 KB each, a hundred to a folder.
 pub(crate) fn repository(files: usize) -> Repo {
-    let files: Vec<_> =
-        (0..files).map(|n| (format!("{}/{n}.txt", n / 100), format!("line of file {n:>6}\n").repeat(100))).collect();
-    Repo::remote(&files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect::<Vec<_>>())
+    with_files(files, Repo::remote)
+}
+
+/// Files of [`FILE_BYTES`] each, a hundred to a folder.
+pub(crate) fn with_files(files: usize, create: fn(&[(&str, &str)]) -> Repo) -> Repo {
+    let content = |n: usize| {
+        let line = format!("line of file {n:>6}\n");
+        line.repeat(FILE_BYTES / line.len())
+    };
+    let files: Vec<_> = (0..files).map(|n| (file_path(n), content(n))).collect();
+    create(&files.iter().map(|(path, content)| (path.as_str(), content.as_str())).collect::<Vec<_>>())
+}
+
+pub(crate) fn file_path(n: usize) -> String {
+    format!("{}/{n}.txt", n / 100)
 }
 
 async fn dispatches(world: &World, workspace: &Workspace, role: Role) -> Vec<Duration> {

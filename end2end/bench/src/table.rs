@@ -1,26 +1,47 @@
+use std::cell::RefCell;
 use std::time::Duration;
 
+use crate::figure::{Unit, median};
+
 /// Prints Markdown, a row as soon as it is measured.
-pub(crate) struct Table(());
+pub(crate) struct Table {
+    appendices: RefCell<Vec<String>>,
+}
 
 impl Table {
     pub(crate) fn begin() -> Self {
         println!("| {:<58} | {:>12} | {:>10} | {:>7} |", "Job", "Median", "95th pct.", "Samples");
         println!("|{:-<60}|{:->14}|{:->12}|{:->9}|", "", ":", ":", ":");
-        Self(())
+        Self { appendices: RefCell::default() }
     }
 
     pub(crate) fn times(&self, job: &str, mut samples: Vec<Duration>) {
         samples.sort_unstable();
         let percentile = |share: usize| {
             let rank = (samples.len() * share).div_ceil(100);
-            format!("{:.2} ms", samples[rank - 1].as_secs_f64() * 1000.0)
+            Unit::Seconds.show(samples[rank - 1].as_secs_f64())
         };
         self.row(job, &percentile(50), &percentile(95), samples.len());
     }
 
     pub(crate) fn value(&self, job: &str, value: &str) {
         self.row(job, value, "", 1);
+    }
+
+    pub(crate) fn median(&self, job: &str, unit: Unit, samples: Vec<f64>) {
+        let count = samples.len();
+        self.row(job, &unit.show(median(samples).expect("a sample")), "", count);
+    }
+
+    /// Keeps another table until this one ends.
+    pub(crate) fn append(&self, markdown: String) {
+        self.appendices.borrow_mut().push(markdown);
+    }
+
+    pub(crate) fn end(self) {
+        for appendix in self.appendices.into_inner() {
+            print!("\n{appendix}");
+        }
     }
 
     fn row(&self, job: &str, median: &str, high: &str, samples: usize) {
