@@ -7,6 +7,8 @@ mod concierge;
 mod context;
 mod crashes;
 mod dependencies;
+#[cfg(target_os = "linux")]
+mod idle;
 mod limits;
 mod merging;
 mod model_faults;

@@ -1,6 +1,7 @@
 //! A built `muster` binary with all that it talks to, driven from outside through its public names.
 
 mod client;
+mod clock;
 mod process;
 mod setup;
 mod shortcuts;
@@ -16,6 +17,7 @@ use tempfile::TempDir;
 use tokio::net::TcpSocket;
 
 pub use client::Client;
+pub use clock::TestClock;
 pub use setup::Setup;
 pub use shortcuts::{Approval, Task, Workspace};
 pub use subscription::Subscription;
