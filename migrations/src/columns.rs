@@ -2,8 +2,8 @@
 
 use sea_orm_migration::prelude::*;
 pub(crate) use sea_orm_migration::schema::{
-    big_integer, big_integer_null, big_pk_auto, blob, boolean, boolean_null, integer, text, text_null, text_uniq,
-    timestamp_with_time_zone as time, timestamp_with_time_zone_null as time_null,
+    big_integer, big_integer_null, big_pk_auto, blob, boolean, boolean_null, integer, integer_null, text, text_null,
+    text_uniq, timestamp_with_time_zone as time, timestamp_with_time_zone_null as time_null,
 };
 
 /// A table, built up column by column and then created together with its indexes.

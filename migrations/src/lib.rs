@@ -5,6 +5,7 @@ mod columns;
 mod jobs;
 mod money;
 mod people;
+mod proof;
 mod work;
 
 pub use sea_orm_migration::MigratorTrait;
@@ -32,6 +33,7 @@ impl MigrationTrait for FirstSchema {
         people::create(schema).await?;
         chats::create(schema).await?;
         work::create(schema).await?;
+        proof::create(schema).await?;
         money::create(schema).await?;
         jobs::create(schema).await
     }

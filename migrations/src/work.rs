@@ -1,4 +1,4 @@
-//! Workspaces, their tasks, and all that is recorded on a task's way to a merge.
+//! Workspaces, their tasks, and the agents' runs.
 
 use sea_orm_migration::prelude::*;
 
@@ -20,7 +20,6 @@ const AGENTS: [(&str, &str); 9] = [
 pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     workspaces_and_agents(schema).await?;
     tasks(schema).await?;
-    receipts(schema).await?;
     runs(schema).await
 }
 
@@ -34,6 +33,11 @@ async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> 
             text("description"),
             text_null("repo_url"),
             text_null("sealed_repo_url"),
+            text_null("sealed_credential"),
+            text_null("target_branch"),
+            text_null("github_repo"),
+            text("pipeline"),
+            text("commit_style"),
             text("state"),
             text_null("setup_command"),
             text_null("check_command"),
@@ -83,7 +87,16 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("description"),
             text("priority"),
             text("files"),
-            text("depends_on"),
+            text("labels"),
+            big_integer_null("parent_id"),
+            big_integer_null("reverts_id"),
+            text_null("start_branch"),
+            big_integer_null("start_pull_request"),
+            text_null("start_commit"),
+            text_null("feature_branch"),
+            boolean("into_feature_branch"),
+            boolean("unattended"),
+            text_null("plan"),
             text("status"),
             boolean("paused"),
             boolean("over_budget"),
@@ -107,10 +120,41 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .refer("workspace_id", "workspaces")
     .refer("owner_id", "people")
     .refer("origin_id", "conversations")
+    .refer("parent_id", "tasks")
+    .refer("reverts_id", "tasks")
+    .index(&["parent_id", "id"])
+    .index(&["reverts_id"])
     .refer("agent_id", "agents")
     .index(&["workspace_id", "id"])
     .index(&["workspace_id", "status", "id"])
     .index(&["status", "id"])
+    .create(schema)
+    .await?;
+
+    table("dependencies", [big_integer("task_id"), big_integer("needs_id")])
+        .key(&["task_id", "needs_id"])
+        .refer("task_id", "tasks")
+        .refer("needs_id", "tasks")
+        .index(&["needs_id"])
+        .create(schema)
+        .await?;
+
+    table(
+        "claims",
+        [
+            big_pk_auto("id"),
+            big_integer("workspace_id"),
+            big_integer("task_id"),
+            text("pattern"),
+            blob("stem"),
+            boolean("held"),
+            big_integer_null("behind_id"),
+        ],
+    )
+    .refer("task_id", "tasks")
+    .index(&["workspace_id", "stem"])
+    .index(&["task_id"])
+    .index(&["behind_id"])
     .create(schema)
     .await?;
 
@@ -125,103 +169,6 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         .index(&["task_id", "id"])
         .create(schema)
         .await
-}
-
-async fn receipts(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
-    table(
-        "receipts",
-        [
-            big_pk_auto("id"),
-            big_integer("task_id"),
-            text("branch"),
-            text("base_commit"),
-            text("commit"),
-            text("summary"),
-            text("files"),
-            boolean("unchecked"),
-            boolean_null("checks_passed"),
-            text_null("landing_commit"),
-            text_null("landing_parent"),
-            boolean("publishing"),
-            text_null("merged_commit"),
-            time("created_at"),
-        ],
-    )
-    .refer("task_id", "tasks")
-    .index(&["task_id", "id"])
-    .create(schema)
-    .await?;
-
-    table("diffs", [big_integer("receipt_id"), text("patches"), boolean("cut")])
-        .key(&["receipt_id"])
-        .refer("receipt_id", "receipts")
-        .create(schema)
-        .await?;
-
-    table(
-        "checks",
-        [
-            big_pk_auto("id"),
-            big_integer("receipt_id"),
-            text("command"),
-            text("commit"),
-            boolean("passed"),
-            text("output"),
-            big_integer("millis"),
-        ],
-    )
-    .refer("receipt_id", "receipts")
-    .index(&["receipt_id", "id"])
-    .create(schema)
-    .await?;
-
-    table(
-        "reviews",
-        [
-            big_pk_auto("id"),
-            big_integer("receipt_id"),
-            big_integer("agent_id"),
-            text("verdict"),
-            text("summary"),
-            text("comments"),
-        ],
-    )
-    .refer("receipt_id", "receipts")
-    .refer("agent_id", "agents")
-    .index(&["receipt_id", "id"])
-    .create(schema)
-    .await?;
-
-    table(
-        "approvals",
-        [
-            big_integer("id"),
-            big_integer("task_id"),
-            big_integer_null("receipt_id"),
-            text("kind"),
-            text("key"),
-            text_null("command"),
-            boolean("network"),
-            boolean("unconfined"),
-            text("hosts"),
-            text_null("commit"),
-            boolean("carried_out"),
-            text("status"),
-            text("summary"),
-            text_null("decided_by"),
-            time_null("decided_at"),
-            text_null("comment"),
-            time("created_at"),
-        ],
-    )
-    .key(&["id"])
-    .refer("task_id", "tasks")
-    .refer("receipt_id", "receipts")
-    .unique(&["receipt_id"])
-    .index(&["task_id", "id"])
-    .index(&["status", "id"])
-    .create(schema)
-    .await
 }
 
 async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {

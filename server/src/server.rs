@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
+use axum::Router;
 use axum::serve::ListenerExt;
 use muster_agents::models::Model;
 use muster_agents::{Crew, ModelTester};
@@ -16,6 +17,7 @@ use muster_domain::jobs::{DRAIN, Worker};
 use muster_domain::models::{Models, Variables};
 use muster_domain::workspaces::RepositoryProbe;
 use muster_domain::{Store, StoreOptions};
+use muster_github::GitHubClient;
 use muster_graphql::{Api, Backend};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
@@ -34,7 +36,7 @@ pub(crate) struct Settings {
     pub(crate) public_url: Option<Url>,
     pub(crate) workers: usize,
     pub(crate) model: Arc<dyn Model>,
-    /// Where the model's and the chats' settings are read from.
+    /// Where the settings of the model, the chats and GitHub are read from.
     pub(crate) variables: Variables,
     pub(crate) demo: bool,
 }
@@ -46,6 +48,7 @@ pub(crate) struct Server {
     public_url: Option<Url>,
     backend: Backend,
     chats: Chats,
+    webhooks: Router,
     worker: Worker,
     stop: CancellationToken,
 }
@@ -61,10 +64,12 @@ impl Server {
         let models = Models::new(store.clone(), Arc::new(ModelTester(model.clone())), variables.clone())?;
         let chat_health = Health::default();
         let chats = Chats::new(store.clone(), chat_health.clone(), &variables, public_url.clone())?;
-        let crew = Crew::open(store.clone(), models.clone(), model, &folder).await?;
+        let github = Arc::new(GitHubClient::new(&variables)?);
+        let webhooks = chats.webhooks().merge(github.webhook(store.clone()));
+        let crew = Crew::open(store.clone(), models.clone(), model, github, &folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
         let backend = Backend { store, models, repositories: crew, chat_health, demo };
-        Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, worker, stop })
+        Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, webhooks, worker, stop })
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -90,11 +95,10 @@ impl Server {
     }
 
     pub(crate) async fn run(self, invitation: Invitation) -> anyhow::Result<()> {
-        let Self { listener, public_url, backend, chats, worker, stop, .. } = self;
+        let Self { listener, public_url, backend, chats, webhooks, worker, stop, .. } = self;
         tokio::spawn(warn_of_sandbox(backend.repositories.clone()));
         let (store, models) = (backend.store.clone(), backend.models.clone());
-        let router =
-            http::router(Site::new(store.clone(), Api::new(backend), public_url, invitation), chats.webhooks());
+        let router = http::router(Site::new(store.clone(), Api::new(backend), public_url, invitation), webhooks);
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let answer = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(stop.clone().cancelled_owned());

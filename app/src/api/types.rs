@@ -29,11 +29,16 @@ pub(crate) enum Priority {
 
 #[derive(Enum, Clone, Copy, PartialEq, PartialOrd)]
 pub(crate) enum Stage {
+    Plan,
+    PlanApproval,
     Code,
     Checks,
     Review,
+    Test,
+    Security,
     Approval,
     Merge,
+    PullRequest,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq)]

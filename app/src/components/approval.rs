@@ -27,6 +27,7 @@ pub(crate) struct Approval {
 #[derive(Enum, Clone, Copy, PartialEq)]
 enum ApprovalKind {
     Merge,
+    Plan,
     Command,
     Setup,
     Check,
@@ -70,6 +71,7 @@ impl Approval {
     pub(crate) fn request(&self) -> &'static str {
         match self.kind {
             ApprovalKind::Merge => "Waits for your approval.",
+            ApprovalKind::Plan => "Has a plan for you to accept.",
             ApprovalKind::Command => "Asks to run a command.",
             ApprovalKind::Setup => "Asks to run the set-up.",
             ApprovalKind::Check => "Asks to run the check.",
@@ -119,7 +121,7 @@ pub(crate) fn Permit(approval: Approval) -> impl IntoView {
 pub(crate) fn Decision(approval: Approval, place: String) -> impl IntoView {
     let fields = Fields::new(format!("decision-{place}"));
     let (yes, placeholder) = match approval.kind {
-        ApprovalKind::Merge => ("Approve", "To reject, say what should change"),
+        ApprovalKind::Merge | ApprovalKind::Plan => ("Approve", "To reject, say what should change"),
         _ => ("Allow once", "Optional comment"),
     };
     let id = StoredValue::new(approval.id);

@@ -42,11 +42,11 @@ struct Review {
     agent: Agent,
     verdict: Verdict,
     summary_html: String,
-    comments: Vec<ReviewComment>,
+    comments: Vec<Comment>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-struct ReviewComment {
+struct Comment {
     path: Option<String>,
     line: Option<i32>,
     text: String,
@@ -139,7 +139,7 @@ fn ReviewResult(review: Review) -> impl IntoView {
         Verdict::Approve => (Tone::Proven, "Review passed "),
         Verdict::RequestChanges => (Tone::Failed, "Changes requested "),
     };
-    let comments = review.comments.into_iter().map(|ReviewComment { path, line, text }| {
+    let comments = review.comments.into_iter().map(|Comment { path, line, text }| {
         let place = path.map(|path| line.map_or(path.clone(), |line| format!("{path}:{line}")));
         view! { <li>{place.map(|place| view! { <code>{place}</code> })} <p>{text}</p></li> }
     });

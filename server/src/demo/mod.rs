@@ -44,8 +44,8 @@ pub(crate) async fn run(listen: Listen) -> anyhow::Result<()> {
         name: shop::NAME.into(),
         description: Some("A corner shop's signs, in a throwaway git repository.".into()),
         repo_url: Some(repository.display().to_string()),
-        setup_command: None,
         check_command: Some(shop::CHECK.into()),
+        ..NewWorkspace::default()
     };
     let workspace = workspaces::create(&store, &*server.repositories(), &owner, workspace).await?.id;
     let first = add_task(&store, &owner, workspace, &shop::HOURS, Some("coder")).await?;

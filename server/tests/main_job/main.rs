@@ -2,7 +2,9 @@
 
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
+mod branches;
 mod budgets;
+mod checks;
 mod concierge;
 mod context;
 mod crashes;
@@ -10,16 +12,21 @@ mod dependencies;
 #[cfg(target_os = "linux")]
 mod idle;
 mod limits;
+mod many_at_once;
 mod merging;
 mod model_faults;
+mod odd_repositories;
 mod permits;
 mod pipeline;
+mod plans;
+mod pull_requests;
 mod random_kills;
+mod stages;
 mod steering;
 mod tools;
 
 use muster_testkit::world::Setup;
-use muster_testkit::{Reply, Repo, Role, Task, Workspace, World};
+use muster_testkit::{ModelRequest, Reply, Repo, Role, Task, Workspace, World};
 use serde_json::{Value, json};
 
 const GREETING: &str = "greeting.txt";
@@ -44,6 +51,17 @@ fn welcome() -> [Reply; 2] {
 
 fn read_greeting() -> Reply {
     Reply::call("read_file", json!({ "path": GREETING }))
+}
+
+/// The title of the task that a run is about.
+fn title(request: &ModelRequest) -> &str {
+    let heading = request.prompts()[0].lines().find_map(|line| line.strip_prefix("## Task #")).unwrap();
+    heading.split_once(' ').unwrap().1
+}
+
+/// A coder that runs its task's title as a command.
+fn run_title(request: &ModelRequest) -> Reply {
+    request.play([Reply::shell(title(request)), Reply::text("Ran it.")])
 }
 
 fn reason(state: &Value) -> &str {
@@ -78,6 +96,34 @@ impl Shop {
 
     async fn read(&self, query: &str) -> Value {
         self.world.graphql(&format!("{{ {query} }}"), json!({})).await
+    }
+
+    /// Takes the stages between the check and the approval, and the other fields of a `PipelineInput`.
+    async fn set_stages(&self, between: &str, more: &str) {
+        self.set_pipeline(
+            &format!("{{ stage: CODE }}, {{ stage: CHECKS }}, {between} {{ stage: APPROVAL }}, {{ stage: MERGE }}"),
+            more,
+        )
+        .await;
+    }
+
+    async fn set_pipeline(&self, stages: &str, more: &str) {
+        self.change(&format!(
+            "setPipeline(workspaceId: {}, pipeline: {{ stages: [{stages}] {more} }}) {{ id }}",
+            self.workspace.id
+        ))
+        .await;
+    }
+
+    /// A task for the coder, unless `fields` of a `CreateTaskInput` say otherwise.
+    async fn task_with(&self, title: &str, fields: Value) -> Task {
+        let mut input = json!({ "workspaceId": self.workspace.id, "title": title, "role": "coder" });
+        input.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        self.world.create_task(input).await
+    }
+
+    async fn fields(&self, task: &Task, selection: &str) -> Value {
+        self.read(&format!("task(id: {}) {{ {selection} }}", task.id)).await
     }
 
     async fn titles(&self) -> Vec<String> {

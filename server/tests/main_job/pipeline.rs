@@ -91,7 +91,7 @@ async fn without_a_check_the_approval_says_unchecked() {
 #[tokio::test]
 async fn an_ignored_file_cannot_make_the_check_pass() {
     let repo = Repo::remote(&[(".gitignore", "built\n")]);
-    let shop = Shop::with(setup(), repo, Some("test -e built")).await;
+    let shop = Shop::with(setup(), repo, Some("test -e built || ! test -e new")).await;
     shop.world
         .model
         .play(Role::Coder, [Reply::shell("touch built new; test -e built"), Reply::text("The check passes.")]);

@@ -1,13 +1,16 @@
-use std::collections::HashMap;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use muster_domain::jobs::Worker;
+use muster_domain::Store;
+use muster_domain::github::{GitHub, Repo};
+use muster_domain::jobs::{Lease, Setback, Worker};
 use muster_domain::models::Models;
-use muster_domain::{Store, WorkspaceId};
-use muster_workbench::{Host, Repository, SandboxError, Workbench};
+use muster_domain::tasks::claims::ReleaseFiles;
+use muster_domain::workspaces::Remote;
+use muster_workbench::{Credential, Host, Repository, SandboxError, Source, Workbench};
+use reqwest::Url;
 use secrecy::{ExposeSecret, SecretString};
-use tokio::sync::{OnceCell, OwnedMutexGuard};
+use tokio::sync::OnceCell;
 
 use crate::models::Model;
 use crate::roles::{Guides, Roles};
@@ -19,12 +22,12 @@ pub struct Crew {
     pub(crate) models: Models,
     pub(crate) model: Arc<dyn Model>,
     pub(crate) model_notes: ModelNotes,
+    pub(crate) github: Arc<dyn GitHub>,
     pub(crate) roles: Roles,
     pub(crate) guides: Guides,
     pub(crate) store: Store,
     pub(crate) workbench: Workbench,
     sandbox_proven: OnceCell<()>,
-    landing: Mutex<HashMap<WorkspaceId, Arc<tokio::sync::Mutex<()>>>>,
 }
 
 impl Crew {
@@ -33,6 +36,7 @@ impl Crew {
         store: Store,
         models: Models,
         model: Arc<dyn Model>,
+        github: Arc<dyn GitHub>,
         data_folder: &Path,
     ) -> anyhow::Result<Arc<Self>> {
         let workbench = Workbench::open(data_folder, Host::current()).await?;
@@ -40,12 +44,12 @@ impl Crew {
             store,
             models,
             model,
+            github,
             model_notes: ModelNotes::default(),
             roles: Roles::new(data_folder.join("roles")),
             guides: Guides::default(),
             workbench,
             sandbox_proven: OnceCell::new(),
-            landing: Mutex::default(),
         }))
     }
 
@@ -55,10 +59,34 @@ impl Crew {
         worker
             .handle(move |job, lease| stages::advance(tasks.clone(), job, lease))
             .handle(move |job, lease| concierge::converse(chats.clone(), job, lease))
+            .handle(async |job: ReleaseFiles, lease: Lease| {
+                lease.write(async move |tx| job.run(&tx).await).await.map_err(Setback::from)
+            })
     }
 
-    pub(crate) fn repository(&self, source: &SecretString) -> muster_workbench::Result<Repository> {
-        Ok(self.workbench.repository(&source.expose_secret().parse()?))
+    pub(crate) fn repository(&self, remote: &Remote) -> muster_workbench::Result<Repository> {
+        let (address, source): (_, Source) = (remote.source.expose_secret(), remote.source.expose_secret().parse()?);
+        let credential = match remote.credential.clone() {
+            Some(secret) if address.starts_with("http") => Some(Credential::Token(secret)),
+            Some(secret) => Some(Credential::SshKey(secret)),
+            None if self.github_url(remote).is_some_and(|url| url.username().is_empty()) => {
+                self.github.token().map(Credential::Token)
+            }
+            None => None,
+        };
+        Ok(self.workbench.repository(&credential.into_iter().try_fold(source, Source::with_credential)?))
+    }
+
+    /// A repository's own token goes to GitHub's API only if it is for GitHub.
+    pub(crate) fn github_repo(&self, name: String, remote: &Remote) -> Repo {
+        let own = self.github_url(remote).and_then(|url| {
+            let given = remote
+                .credential
+                .as_ref()
+                .map_or(url.password().unwrap_or(url.username()), ExposeSecret::expose_secret);
+            given.rsplit(':').next().filter(|token| !token.is_empty()).map(SecretString::from)
+        });
+        Repo { name, token: own.or_else(|| self.github.token()) }
     }
 
     /// No command runs unasked before this has passed. It is tried again until it does, so mending it needs no restart.
@@ -66,9 +94,9 @@ impl Crew {
         self.sandbox_proven.get_or_try_init(|| self.workbench.sandbox().self_test()).await.copied()
     }
 
-    /// Taking turns saves checks that a lost race would waste. It is the compare-and-swap that keeps merges right.
-    pub(crate) async fn turn_to_land(&self, workspace: WorkspaceId) -> OwnedMutexGuard<()> {
-        let turn = self.landing.lock().unwrap_or_else(PoisonError::into_inner).entry(workspace).or_default().clone();
-        turn.lock_owned().await
+    /// The repository's address, if that is on GitHub and takes a token.
+    fn github_url(&self, remote: &Remote) -> Option<Url> {
+        let address = remote.source.expose_secret();
+        self.github.locate(address).and(Url::parse(address).ok()).filter(|url| url.scheme().starts_with("http"))
     }
 }

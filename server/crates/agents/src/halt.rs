@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use muster_domain::approvals::Permit;
+use muster_domain::github::Fault;
 use muster_domain::jobs::{Change, Setback};
 use muster_workbench::SandboxError;
 
@@ -25,6 +26,8 @@ pub(crate) enum Halt {
 
 /// A safety net, should the call that a run waits for never be settled.
 pub(crate) const LONGEST_WAIT_FOR_ROOM: Duration = Duration::from_secs(60);
+/// Muster cannot see credit being added, a model being installed or a token being given more rights.
+pub(crate) const ASK_AGAIN: Duration = Duration::from_secs(10 * 60);
 pub(crate) const WAITING_FOR_ROOM: &str = "Waiting for other calls to end, which have reserved what is left of a cap.";
 
 impl Halt {
@@ -54,5 +57,14 @@ impl From<muster_workbench::Error> for Halt {
 impl From<SandboxError> for Halt {
     fn from(error: SandboxError) -> Self {
         Self::Person(error.to_string())
+    }
+}
+
+impl From<Fault> for Halt {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Passing { message, retry_after } => Self::Setback(Setback { cause: message, retry_after }),
+            Fault::Refused(message) => Self::Until(Change::Settings, Some(ASK_AGAIN), message),
+        }
     }
 }

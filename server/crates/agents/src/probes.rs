@@ -5,15 +5,15 @@ use std::time::Instant;
 
 use async_trait::async_trait;
 use muster_domain::models::{Endpoint, ModelProbe};
-use muster_domain::runs::Step;
+use muster_domain::runs::{Step, Usage, tokens_in};
 use muster_domain::workspaces::supplies::Supply;
-use muster_domain::workspaces::{CheckRun, Inspection, RepositoryProbe, Trial};
+use muster_domain::workspaces::{CheckRun, Inspection, Remote, RepositoryProbe, Trial};
 use muster_workbench::{CacheName, HostPattern, Prepared, Work};
-use secrecy::SecretString;
+use secrecy::ExposeSecret;
 
 use crate::halt::Halt;
 use crate::models::{Model, Request};
-use crate::site::Gear;
+use crate::site::{self, Gear};
 use crate::tools::output_with_ending;
 use crate::{Crew, stages};
 
@@ -21,47 +21,74 @@ pub struct ModelTester(pub Arc<dyn Model>);
 
 #[async_trait]
 impl ModelProbe for ModelTester {
-    async fn probe(&self, endpoint: &Endpoint) -> Result<(), String> {
+    async fn probe(&self, endpoint: &Endpoint) -> Result<Usage, String> {
         let steps = [Step::Prompt { text: "Reply with the word OK.".into() }];
         // An answer that is cut off proves the key and the model just as well.
         let request = Request { system: "This is a connection test.", tools: &[], steps: &steps, max_tokens: 64 };
-        self.0.answer(endpoint, request).await.map(drop).map_err(|error| error.message)
+        let turn = self.0.answer(endpoint, request).await.map_err(|error| error.message)?;
+        let [input, output] =
+            [steps[0].size(), turn.size()].map(|bytes| tokens_in(bytes).try_into().unwrap_or(u32::MAX));
+        Ok(turn.usage.filter(|usage| usage.total() > 0).unwrap_or(Usage { input, output, ..Usage::default() }))
     }
 }
 
 #[async_trait]
 impl RepositoryProbe for Crew {
-    async fn reach(&self, source: &SecretString) -> Result<(), String> {
+    async fn reach(&self, remote: &Remote, branch: Option<&str>) -> Result<(), String> {
         in_words(async {
-            self.repository(source)?.probe().await?;
+            let repository = self.repository(remote)?;
+            match branch {
+                Some(branch) => repository.fetch_branch(branch).await?,
+                None => repository.probe().await?,
+            };
             Ok(())
         })
         .await
     }
 
-    async fn inspect(&self, source: &SecretString) -> Result<Inspection, String> {
+    async fn inspect(&self, remote: &Remote) -> Result<Inspection, String> {
         in_words(async {
-            let repository = self.repository(source)?;
+            let repository = self.repository(remote)?;
             let target = repository.fetch().await?;
             let (suggested_setup, suggested_check) =
                 tokio::try_join!(repository.suggest_setup(&target.commit), repository.suggest_check(&target.commit))?;
-            Ok(Inspection { branch: target.branch, suggested_setup, suggested_check })
+            let protected = match self.github.locate(remote.source.expose_secret()) {
+                // Only a suggestion hangs on it.
+                Some(name) => {
+                    self.github.is_protected(&self.github_repo(name, remote), &target.branch).await == Ok(true)
+                }
+                None => false,
+            };
+            Ok(Inspection { branch: target.branch, protected, suggested_setup, suggested_check })
         })
         .await
+    }
+
+    fn locate_on_github(&self, repo_url: &str) -> Option<String> {
+        self.github.locate(repo_url)
     }
 
     async fn try_check(&self, trial: Trial) -> Result<CheckRun, String> {
         in_words(async {
             self.prove_sandbox().await?;
-            let repository = self.repository(&trial.source)?;
-            let (commit, began) = (repository.fetch().await?.commit, Instant::now());
-            let (gear, workspace) = match trial.workspace {
-                Some(id) => (Gear::of(self, id).await?, id.to_string()),
+            let repository = self.repository(&trial.remote)?;
+            let branch = trial.workspace.as_ref().and_then(|workspace| workspace.target_branch.as_deref());
+            let (commit, began) = (site::fetch_target(&repository, branch).await?.commit, Instant::now());
+            let (gear, workspace) = match &trial.workspace {
+                Some(workspace) => (Gear::of(self, workspace.id).await?, workspace.id.to_string()),
                 None => (Gear::default(), "trial".into()),
             };
-            let mut cache = None;
+            let (check, mut cache) = (gear.command(&trial.check_command), None);
             if let Some(script) = &trial.setup_command {
-                match repository.prepare(&commit, &gear.setup(script), &CacheName::Shared { workspace }).await? {
+                match repository
+                    .prepare(
+                        &commit,
+                        &gear.setup(script),
+                        std::slice::from_ref(&check),
+                        &CacheName::Shared { workspace },
+                    )
+                    .await?
+                {
                     Prepared::Ready(ready) => cache = Some(ready),
                     Prepared::Failed(outcome) => {
                         let output = format!("The set-up failed.\n{}", output_with_ending(outcome));
@@ -69,8 +96,7 @@ impl RepositoryProbe for Crew {
                     }
                 }
             }
-            stages::run_check(&repository, &Work::new(commit), cache.as_ref(), &gear.command(&trial.check_command))
-                .await
+            stages::run_check(&repository, &Work::new(commit), cache.as_ref(), &check).await
         })
         .await
     }

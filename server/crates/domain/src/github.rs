@@ -98,6 +98,9 @@ pub enum RemarkKind {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Fault {
     /// It is down or limits the rate.
-    Passing { message: String, retry_after: Option<Duration> },
+    Passing {
+        message: String,
+        retry_after: Option<Duration>,
+    },
     Refused(String),
 }

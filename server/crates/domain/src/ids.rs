@@ -31,12 +31,14 @@ ids! {
     ApprovalId,
     ChatAccountId,
     ChatMessageId,
+    CommentId,
     ConversationId,
     /// Also its cursor: ids follow commit order.
     EventId,
     ModelId,
     PersonId,
     ReceiptId,
+    ReviewId,
     RunId,
     StepId,
     /// Also its number, drawn from the same sequence as approvals'.

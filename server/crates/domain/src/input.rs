@@ -33,6 +33,32 @@ impl Field {
     }
 }
 
+/// Refuses a list that is longer than anyone would write.
+pub(crate) fn within_limit(field: &'static str, count: usize, limit: usize) -> Result<()> {
+    if count > limit {
+        return Err(Error::Limit { field, message: format!("{field} may list at most {limit}.") });
+    }
+    Ok(())
+}
+
+/// A branch's name by the rules of git-check-ref-format, also if it was given as a whole ref. Blank text names none.
+pub(crate) fn branch(field: &'static str, text: Option<&str>) -> Result<Option<String>> {
+    let Some(given) = Field { name: field, label: "branch", max_chars: 250 }.optional(text)? else { return Ok(None) };
+    let name = given.strip_prefix("refs/heads/").unwrap_or(&given);
+    let bad_part = |part: &str| part.is_empty() || part.starts_with('.') || part.ends_with(".lock");
+    let bad = name.contains(|c: char| c.is_control() || " ~^:?*[\\".contains(c))
+        || ["..", "@{"].iter().any(|sequence| name.contains(sequence))
+        || name.split('/').any(bad_part)
+        || name.starts_with('-')
+        || name.ends_with('.')
+        || matches!(name, "@" | "HEAD");
+    if bad {
+        Err(Error::invalid(field, format!("{name:?} cannot be the name of a branch.")))
+    } else {
+        Ok(Some(name.into()))
+    }
+}
+
 /// The start of a text, with an ellipsis if there was more.
 pub fn abridge(text: &str, max_chars: usize) -> String {
     match text.char_indices().nth(max_chars) {

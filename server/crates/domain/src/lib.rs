@@ -9,14 +9,17 @@
 pub mod agents;
 pub mod approvals;
 pub mod chats;
+pub mod comments;
 pub mod events;
 pub mod freeze;
 pub mod github;
 pub mod jobs;
 pub mod models;
 pub mod money;
+pub mod paths;
 pub mod people;
 pub mod pipeline;
+pub mod pulls;
 pub mod receipts;
 pub mod runs;
 pub mod tasks;

@@ -5,14 +5,16 @@ use futures::stream::{self, BoxStream, StreamExt};
 use crate::agents::{AgentMutation, AgentQuery};
 use crate::approvals::{ApprovalMutation, ApprovalQuery};
 use crate::chats::{AccountMutation, AccountQuery, ChatMutation, ChatQuery};
+use crate::comments::CommentMutation;
 use crate::errors::explain;
 use crate::events::{EventQuery, Subscription};
 use crate::installation::{InstallationMutation, InstallationQuery};
 use crate::models::{ModelMutation, ModelQuery};
 use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
 use crate::people::{TokenMutation, ViewerQuery};
+use crate::receipts::ReceiptQuery;
 use crate::tasks::{TaskMutation, TaskQuery};
-use crate::workspaces::{SandboxMutation, WorkspaceMutation, WorkspaceQuery};
+use crate::workspaces::{PipelineMutation, PipelineQuery, SandboxMutation, WorkspaceMutation, WorkspaceQuery};
 use crate::{Backend, limits, refusal};
 
 /// Runs requests for the `Actor` in their data. Without one, every field is refused.
@@ -78,6 +80,8 @@ struct Query(
     SpendQuery,
     CapQuery,
     PriceQuery,
+    PipelineQuery,
+    ReceiptQuery,
 );
 
 #[derive(Default, MergedObject)]
@@ -94,4 +98,6 @@ struct Mutation(
     SandboxMutation,
     CapMutation,
     PriceMutation,
+    PipelineMutation,
+    CommentMutation,
 );

@@ -1,10 +1,11 @@
 use async_graphql::{ComplexObject, Context, Enum, ID, InputObject, Object, SimpleObject};
 use chrono::{DateTime, Utc};
 use muster_domain::approvals::{self, Decision};
-use muster_domain::{ApprovalId, PageRequest, ReceiptId, Result, TaskId};
+use muster_domain::{ApprovalId, PageRequest, ReceiptId, Result, TaskId, pipeline};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, known, sought};
+use crate::markdown;
 use crate::page::PageInfo;
 use crate::receipts::Receipt;
 use crate::tasks::Task;
@@ -83,6 +84,11 @@ impl Approval {
         self.0.kind.into()
     }
 
+    /// For the kind PLAN.
+    async fn plan(&self) -> Option<Plan> {
+        self.0.plan.as_ref().map(Plan::from)
+    }
+
     /// The hosts that a command asks to reach. With none and `unconfined` false, it asks for any public host.
     async fn hosts(&self) -> &[String] {
         &self.0.hosts
@@ -93,8 +99,8 @@ impl Approval {
         self.0.unconfined
     }
 
-    /// What is asked, as plain text. For a merge it has the check result. For any other kind, the whole command follows
-    /// the first empty line.
+    /// What is asked, as plain text. For a merge it starts with `Merge` or `Push to a pull request`, and has the check
+    /// result. For a command, a set-up or a check, the whole command follows the first empty line.
     async fn summary(&self) -> &str {
         &self.0.summary
     }
@@ -110,7 +116,7 @@ impl Approval {
         self.0.loaders().receipt.optional(id, load).await
     }
 
-    /// A username.
+    /// A username or, for a plan, perhaps the lead's name.
     async fn decided_by(&self) -> Option<&str> {
         self.0.decided_by.as_deref()
     }
@@ -131,6 +137,38 @@ impl Approval {
 impl Approval {
     pub(crate) fn keyed<K>(records: Vec<approvals::Approval>, key: fn(&approvals::Approval) -> K) -> Vec<(K, Self)> {
         Batched::all(records).map(|approval| (key(&approval), Self(approval))).collect()
+    }
+}
+
+#[derive(SimpleObject)]
+struct Plan {
+    html: String,
+    /// Accepting the plan creates these as subtasks.
+    tasks: Vec<PlannedTask>,
+    /// They land on one feature branch, and reach the target together.
+    share_branch: bool,
+}
+
+#[derive(SimpleObject)]
+struct PlannedTask {
+    title: String,
+    description_html: String,
+    role: String,
+    files: Vec<String>,
+    /// The places in the list, from 1, of the tasks that have to be complete first.
+    after: Vec<usize>,
+}
+
+impl From<&pipeline::Plan> for Plan {
+    fn from(plan: &pipeline::Plan) -> Self {
+        let tasks = plan.tasks.iter().map(|task| PlannedTask {
+            title: task.title.clone(),
+            description_html: markdown::to_html(&task.description),
+            role: task.role(),
+            files: task.files.clone(),
+            after: task.after.clone(),
+        });
+        Self { html: markdown::to_html(&plan.text), tasks: tasks.collect(), share_branch: plan.share_branch }
     }
 }
 
@@ -162,7 +200,9 @@ enum ApprovalStatus {
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "approvals::ApprovalKind")]
 enum ApprovalKind {
+    /// A commit, to be merged or put up as a pull request.
     Merge,
+    Plan,
     /// One that an agent wants to run.
     Command,
     /// The workspace's set-up command, on manifests that a task has changed or outside the sandbox.

@@ -13,6 +13,7 @@ mod api;
 mod approvals;
 mod batch;
 mod chats;
+mod comments;
 mod context;
 mod errors;
 mod events;

@@ -2,6 +2,7 @@ use async_graphql::{OutputType, SimpleObject};
 use muster_domain::Page;
 
 use crate::chats::{ChatAccount, ChatMessage};
+use crate::comments::Comment;
 use crate::events::Event;
 use crate::money::ModelCall;
 use crate::tasks::Step;
@@ -19,6 +20,7 @@ pub(crate) struct PageInfo {
 #[graphql(concrete(name = "StepConnection", params(Step)))]
 #[graphql(concrete(name = "ChatMessageConnection", params(ChatMessage)))]
 #[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]
+#[graphql(concrete(name = "CommentConnection", params(Comment)))]
 #[graphql(concrete(name = "ModelCallConnection", params(ModelCall)))]
 pub(crate) struct Connection<T: OutputType> {
     nodes: Vec<T>,

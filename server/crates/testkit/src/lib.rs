@@ -15,6 +15,7 @@
 //! assert_eq!(repo.file("greeting.txt").unwrap(), "Welcome!\n");
 //! ```
 
+pub mod github;
 mod loopback;
 pub mod model;
 mod repo;
@@ -22,6 +23,7 @@ pub mod telegram;
 mod wait;
 pub mod world;
 
+pub use github::GitHub;
 pub use loopback::Loopback;
 pub use model::{Api, Hold, ModelRequest, Reply, Role, ScriptedModel};
 pub use repo::Repo;

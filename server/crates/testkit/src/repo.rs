@@ -117,18 +117,18 @@ pub(crate) fn scratch_folder() -> TempDir {
     TempDir::with_prefix_in("muster-test-", "/var/tmp").expect("a temporary folder in /var/tmp")
 }
 
-fn write(path: &Path, content: &str) {
+pub(crate) fn write(path: &Path, content: &str) {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(path, content));
     written.unwrap_or_else(|error| panic!("cannot write {}: {error}", path.display()));
 }
 
-fn git(folder: &Path, arguments: &[&str]) -> String {
+pub(crate) fn git(folder: &Path, arguments: &[&str]) -> String {
     let output = run(folder, arguments);
     assert!(output.status.success(), "git {arguments:?} failed: {}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()
 }
 
-fn run(folder: &Path, arguments: &[&str]) -> Output {
+pub(crate) fn run(folder: &Path, arguments: &[&str]) -> Output {
     Command::new("git")
         .args(["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"])
         .args(arguments)

@@ -87,11 +87,11 @@ impl fmt::Display for FileDiff {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.change {
             Change::Added => writeln!(f, "--- /dev/null")?,
-            _ => writeln!(f, "--- a/{}", self.old_path.as_ref().unwrap_or(&self.path))?,
+            _ => writeln!(f, "--- {}", label("a", self.old_path.as_ref().unwrap_or(&self.path)))?,
         }
         match self.change {
             Change::Deleted => writeln!(f, "+++ /dev/null")?,
-            _ => writeln!(f, "+++ b/{}", self.path)?,
+            _ => writeln!(f, "+++ {}", label("b", &self.path))?,
         }
         f.write_str(&self.patch)?;
         if self.binary {
@@ -101,6 +101,12 @@ impl fmt::Display for FileDiff {
         }
         Ok(())
     }
+}
+
+/// Quoted if need be, so that no name can pass for a line of the diff.
+fn label(side: &str, path: &str) -> String {
+    let label = format!("{side}/{path}");
+    if path.contains(char::is_control) { format!("{label:?}") } else { label }
 }
 
 /// What follows one `diff --git` line.

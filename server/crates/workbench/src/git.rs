@@ -8,6 +8,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use rustix::process::Signal;
+use tempfile::TempPath;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::Command;
 
@@ -52,6 +53,8 @@ pub(crate) struct Git<'a> {
     input: &'a [u8],
     deadline: Duration,
     limit: usize,
+    secrets: Vec<String>,
+    _file: Option<TempPath>,
 }
 
 /// How a call ended.
@@ -118,6 +121,17 @@ impl<'a> Git<'a> {
         Self { limit, ..self }
     }
 
+    /// Keeps `secret` out of git's words, in which a server may repeat it.
+    pub(crate) fn hiding(mut self, secret: &str) -> Self {
+        self.secrets.extend((!secret.is_empty()).then(|| secret.to_owned()));
+        self
+    }
+
+    /// Removes `file` when the call ends.
+    pub(crate) fn holding(self, file: TempPath) -> Self {
+        Self { _file: Some(file), ..self }
+    }
+
     /// The one line that a successful call prints.
     pub(crate) async fn line(self) -> Result<String> {
         Ok(String::from_utf8_lossy(&self.run().await?).trim_end().to_owned())
@@ -145,7 +159,16 @@ impl<'a> Git<'a> {
         let mut command = Command::new(locate("git", &std::env::var_os("PATH").unwrap_or_default()));
         command.arg(action).current_dir("/").env_clear().envs(ENVIRONMENT);
         command.envs(env::var_os("PATH").map(|path| ("PATH", path))).env("GIT_ALLOW_PROTOCOL", PROTOCOLS.join(":"));
-        let git = Self { command, action, settings: 0, input: &[], deadline: DEADLINE, limit: MAX_OUTPUT_BYTES };
+        let git = Self {
+            command,
+            action,
+            settings: 0,
+            input: &[],
+            deadline: DEADLINE,
+            limit: MAX_OUTPUT_BYTES,
+            secrets: Vec::new(),
+            _file: None,
+        };
         SETTINGS.into_iter().fold(git, |git, (key, value)| git.setting(key, value))
     }
 
@@ -168,7 +191,12 @@ impl<'a> Git<'a> {
         };
         let ((), (stdout, cut), words) = tokio::try_join!(feed, read, complaints(stderr))?;
         let code = group.wait().await?.code().filter(|_| !cut);
-        Ok(Output { action: self.action, code, stdout, cut, words: without_credentials(&words) })
+        let words = self.without_secrets(&words);
+        Ok(Output { action: self.action, code, stdout, cut, words })
+    }
+
+    fn without_secrets(&self, text: &str) -> String {
+        self.secrets.iter().fold(without_credentials(text), |text, secret| text.replace(secret, "[hidden]"))
     }
 }
 
@@ -218,6 +246,11 @@ pub(crate) fn as_records(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> V
 
 pub(crate) fn as_path(record: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(record))
+}
+
+/// The path in a record of `ls-tree` or `ls-files --stage`.
+pub(crate) fn path_after_tab(record: &[u8]) -> &Path {
+    as_path(record.splitn(2, |&byte| byte == b'\t').last().unwrap_or_default())
 }
 
 pub(crate) fn as_text(record: &[u8]) -> String {

@@ -9,6 +9,9 @@
 //! 4. [`Repository::landing`] puts it on top of the target, and [`Repository::publish`] moves the branch.
 //!    After a conflict, [`Checkout::update`] hands the markers to the coder.
 //!
+//! For a pull request, [`Repository::stack`] and [`Repository::publish_branch`] take the place of step 4, and
+//! [`Repository::find_merged`] tells whether it has been merged.
+//!
 //! Dependencies come from [`Repository::prepare`], which runs a set-up command once and gives a [`Cache`].
 //! [`Checkout::seed`] and [`CleanCheckout::seed`] add copies of that.
 
@@ -31,7 +34,7 @@ mod spot;
 mod workbench;
 
 pub use cache::{Cache, CacheName, Prepared};
-pub use checkout::{Checkout, CleanCheckout, MAX_SNAPSHOT_BYTES, Updated};
+pub use checkout::{Checkout, CleanCheckout, MAX_SNAPSHOT_BYTES};
 pub use commit::{Author, CommitId, Saved, Work};
 pub use diff::{Change, Diff, FileDiff, MAX_DIFF_BYTES, MAX_FILE_DIFF_BYTES};
 pub use error::{Error, Result};
@@ -41,10 +44,10 @@ pub use files::{
 };
 pub use host::Host;
 pub use network::{HostPattern, Hosts, InvalidHost, Network, Policy, Refusal, Refused, run_bridge_if_asked};
-pub use project::{Fingerprint, ManifestChange};
-pub use repository::{Landing, Published, Repository, Target};
+pub use project::{Fingerprint, ManifestChange, is_manifest};
+pub use repository::{Landing, MergeStyle, Published, Repository, Target, Updated};
 pub use sandbox::{
     Access, Command, Confinement, Ending, FLOOD_BYTES, Limits, MOUNT_POINT, Outcome, Sandbox, SandboxError,
 };
-pub use source::Source;
+pub use source::{Credential, Source};
 pub use workbench::Workbench;

@@ -10,7 +10,7 @@ pub(crate) use guides::Guides;
 use muster_domain::agents::Role;
 use muster_domain::chats::Platform;
 use muster_domain::pipeline::fenced;
-use muster_domain::tasks::Task;
+use muster_domain::tasks::{Stage, Task};
 use muster_domain::workspaces::Workspace;
 
 use crate::halt::Halt;
@@ -20,7 +20,7 @@ macro_rules! prompts {
 }
 
 /// Each built-in prompt with its name: one for each role, and one for each way of working.
-pub const PROMPTS: [(&str, &str); 13] = prompts!(
+pub const PROMPTS: [(&str, &str); 16] = prompts!(
     "concierge",
     "lead",
     "coder",
@@ -32,7 +32,10 @@ pub const PROMPTS: [(&str, &str); 13] = prompts!(
     "devops",
     "changing",
     "answering",
+    "planning",
     "reviewing",
+    "testing",
+    "judging_plans",
     "without_repository"
 );
 
@@ -58,24 +61,38 @@ impl Roles {
         let method = match (&workspace.repo_url, role.writes()) {
             (None, _) => "without_repository",
             (Some(_), true) => "changing",
+            (Some(_), false) if role.plans() => "planning",
             (Some(_), false) => "answering",
         };
         self.system(role, method, workspace, guide).await
     }
 
-    pub(crate) async fn reviewer(&self, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
-        self.system(Role::Reviewer, "reviewing", workspace, guide).await
+    /// Whoever stands in for a stage's usual role gets that role's prompt.
+    pub(crate) async fn judge(&self, stage: Stage, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        let (role, method) = match stage {
+            Stage::PlanApproval => (Role::Lead, "judging_plans"),
+            Stage::Test => (Role::Tester, "testing"),
+            Stage::Security => (Role::Security, "reviewing"),
+            _ => (Role::Reviewer, "reviewing"),
+        };
+        self.system(role, method, workspace, guide).await
     }
 
     async fn system(&self, role: Role, method: &str, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
         let (role, method) = (self.prompt(&role.to_string()).await?, self.prompt(method).await?);
         let mut text = format!("{role}\n{method}\n# The workspace: {}\n\n{}", workspace.name, workspace.description);
-        let commands = [
-            ("Its set-up, which Muster runs for you", &workspace.setup_command),
-            ("Its check", &workspace.check_command),
-        ];
-        for (what, command) in commands.into_iter().filter(|_| workspace.repo_url.is_some()) {
-            text.extend(command.as_ref().map(|command| format!("\n\n{what}:\n\n{}", fenced(command))));
+        let setup =
+            workspace.setup_command.clone().map(|command| ("Its set-up, which Muster runs for you".into(), command));
+        let checks = workspace.pipeline.stages.iter().filter_map(|rule| {
+            let scope = if rule.paths.is_empty() {
+                String::new()
+            } else {
+                format!(", for changes to {}", rule.paths.join(", "))
+            };
+            Some((format!("Its check{scope}"), rule.gate(workspace)?.command))
+        });
+        for (what, command) in setup.into_iter().chain(checks).filter(|_| workspace.repo_url.is_some()) {
+            text += &format!("\n\n{what}:\n\n{}", fenced(&command));
         }
         Ok(text + guide)
     }
@@ -93,13 +110,31 @@ impl Roles {
 
 /// The first prompt of a run that does the task.
 pub(crate) fn brief(task: &Task) -> String {
-    let earlier =
-        if task.work_commit.is_some() { "\n\nYour checkout holds earlier work on this: see git_diff." } else { "" };
-    format!("{}{earlier}", assignment(task))
+    let held = match (task.start_pull_request, &task.start_branch) {
+        (Some(number), _) => format!("the change of pull request {number}"),
+        (_, Some(branch)) => format!("the change of the branch {branch}"),
+        (None, None) => "earlier work on this".into(),
+    };
+    let mut text = assignment(task);
+    if task.work_commit.is_some() {
+        text += &format!("\n\nYour checkout holds {held}: see git_diff.");
+    }
+    if task.stage == Stage::Plan {
+        text += "\n\nThis workspace wants a plan first. Read what you need, and call submit_plan_approval with what you would change, in which files, and how you would test it. You can change nothing until it is accepted.";
+    }
+    text
 }
 
 pub(crate) fn assignment(task: &Task) -> String {
     let mut text = format!("## Task {}\n\n{}", task.label(), task.description).trim_end().to_owned();
+    if let Some(plan) = &task.plan {
+        let whose = if task.parent_id.is_some() {
+            "The accepted plan that this task is one part of"
+        } else {
+            "Its accepted plan"
+        };
+        text += &format!("\n\n### {whose}\n\n{plan}");
+    }
     if !task.instructions.is_empty() {
         text += &format!("\n\n### Added since, and overruling the above\n\n{}", task.instructions);
     }

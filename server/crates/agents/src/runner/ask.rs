@@ -1,7 +1,6 @@
 //! One attempt at the model's next turn: choose a model, fit the context to it, reserve the cost, call, and settle.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use muster_domain::jobs::{Change, Setback};
 use muster_domain::models::{Candidate, NONE_SET};
@@ -11,7 +10,7 @@ use muster_domain::tasks::Task;
 use muster_domain::{chats, pipeline};
 
 use super::{Runner, Setting};
-use crate::halt::Halt;
+use crate::halt::{ASK_AGAIN, Halt};
 use crate::models::{Cost, ErrorKind, ModelError, Request};
 
 /// The most that a model may write in one turn, thinking included. More is refused by some servers.
@@ -22,9 +21,6 @@ const USUAL_WINDOW: i64 = 200_000;
 const CHAT_WINDOW: i64 = 64_000;
 /// How full a context is left by compaction, in percent. The rest is room to go on without losing the prompt cache.
 const COMPACTED_SHARE: i64 = 65;
-
-/// Muster cannot see credit being added or a model being installed.
-const ASK_AGAIN: Duration = Duration::from_secs(10 * 60);
 
 /// What a run may call and spend.
 pub(super) struct Terms {

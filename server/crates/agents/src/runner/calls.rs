@@ -1,9 +1,10 @@
 //! Carrying out a model's calls, so that each has its effect once and gets one result.
 
 use muster_domain::runs::{Next, Step, ToolCall};
+use muster_domain::tasks::{Stage, claims};
 use muster_domain::{Tx, pipeline};
 use muster_workbench::Checkout;
-use muster_workbench::Error::TooLarge;
+use muster_workbench::Error::{InSubmodule, TooLarge};
 
 use super::{Ending, Runner, Setting, circles};
 use crate::halt::Halt;
@@ -12,6 +13,10 @@ use crate::tools::{self, Action, Caller, Effect, ExecuteCommand, OnCheckout, Rep
 
 pub(super) const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
     it. Run it again if you still need it.";
+
+const PLAN_FIRST: &str =
+    "Nothing can be changed or run until your plan is accepted. Read what you need, and call submit_plan_approval.";
+const CLASHES_NAMED: usize = 10;
 
 impl Runner<'_> {
     /// Gives each open call its result, in order.
@@ -36,6 +41,7 @@ impl Runner<'_> {
     async fn carry_out(&mut self, call: ToolCall) -> Result<bool, Halt> {
         let refused = |reason: &dyn ToString| Report::refusal(&call.name, reason.to_string());
         let site = if let Setting::Task { site, .. } = self.setting { site } else { None };
+        let planning = matches!(self.setting, Setting::Task { task, .. } if task.stage == Stage::Plan);
         let report = match (tools::parse(&self.transcript.run().tools, &call), site) {
             (Err(reason), _) => refused(&reason),
             (Ok(Action::Query(query)), _) => match query(self.lease.store().clone(), self.caller()).await {
@@ -52,6 +58,9 @@ impl Runner<'_> {
                     Err(error) if error.is_refusal() => refused(&error),
                     recorded => return Ok(recorded.map(|()| ends_run)?),
                 }
+            }
+            (Ok(Action::Checkout { effect: Effect::Writes, .. } | Action::Command(_)), _) if planning => {
+                refused(&PLAN_FIRST)
             }
             (Ok(Action::Checkout { effect, run }), Some(site)) => {
                 return self.use_files(site, &call, effect, run).await.map(|()| false);
@@ -113,17 +122,17 @@ impl Runner<'_> {
 
     /// The changed files are stored in the same write as the result.
     async fn save_with_files(&mut self, checkout: &Checkout, call: &ToolCall, mut report: Report) -> Result<(), Halt> {
-        let changes = match site::snapshot(checkout).await {
-            Err(too_large @ TooLarge { .. }) => {
-                checkout.revert().await?;
-                report =
-                    report.after(Some(format!("{too_large} All that this call changed has been undone."))).failed();
-                None
-            }
-            changes => changes?,
-        };
         let Some(task) = self.transcript.run().task_id else { return Ok(()) };
         let ran = matches!(self.transcript.steps().last(), Some(Step::Intent { .. }));
+        let changes = match self.snapshot_if_allowed(checkout).await? {
+            Ok(changes) => changes,
+            Err(fault) => {
+                checkout.revert().await?;
+                let undone = format!("{fault} All that this call changed has been undone.");
+                report = if ran { report.after(Some(undone)).failed() } else { Report::refusal(&call.name, undone) };
+                None
+            }
+        };
         self.note(call, report);
         let record = async move |tx: Tx| {
             if let Some(changes) = changes {
@@ -132,6 +141,31 @@ impl Runner<'_> {
             if ran { pipeline::set_activity(&tx, task, None).await } else { Ok(()) }
         };
         Ok(self.transcript.save_with(self.lease, record).await?)
+    }
+
+    /// The changes since the last snapshot, or else why they cannot be kept.
+    async fn snapshot_if_allowed(&self, checkout: &Checkout) -> Result<Result<Option<pipeline::Pack>, String>, Halt> {
+        let unfit = |error| match error {
+            TooLarge { .. } | InSubmodule { .. } => Ok(Err(error.to_string())),
+            other => Err(Halt::from(other)),
+        };
+        if let Setting::Task { task, .. } = self.setting
+            && claims::any_held(self.lease.db(), task).await?
+        {
+            let written = match checkout.unsaved_paths().await {
+                Ok(written) => written,
+                Err(error) => return unfit(error),
+            };
+            let clashes = claims::trespasses(self.lease.db(), task, &written).await?;
+            if !clashes.is_empty() {
+                let clashes: Vec<_> = clashes.iter().take(CLASHES_NAMED).map(ToString::to_string).collect();
+                return Ok(Err(format!(
+                    "Another task owns that: {}. Do your task without changing it, or end your turn and say why you cannot.",
+                    clashes.join("; ")
+                )));
+            }
+        }
+        site::snapshot(checkout).await.map_or_else(unfit, |changes| Ok(Ok(changes)))
     }
 
     fn note(&mut self, call: &ToolCall, report: Report) {

@@ -129,9 +129,11 @@ impl<'a> Runner<'a> {
 
     /// Tells a task's agent what has come in for it. Returns whether anything had.
     async fn take_feedback(&mut self) -> Result<bool, Halt> {
-        let Setting::Task { task: &Task { id, stage: Stage::Code, .. }, .. } = self.setting else { return Ok(false) };
+        let Setting::Task { task: &Task { id, stage: Stage::Plan | Stage::Code, .. }, .. } = self.setting else {
+            return Ok(false);
+        };
         let task = tasks::get(self.lease.db(), id).await?;
-        self.goal = (!task.instructions.is_empty()).then(|| roles::assignment(&task));
+        self.goal = (!task.instructions.is_empty() || task.plan.is_some()).then(|| roles::assignment(&task));
         let waits = task.feedback.is_some();
         if waits {
             self.prompt(async move |tx| pipeline::take_feedback(&tx, id).await).await?;

@@ -1,19 +1,15 @@
 //! What a workspace's commands run with.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use muster_domain::WorkspaceId;
-use muster_domain::workspaces::hosts;
 use muster_domain::workspaces::supplies::{self, Supply, SupplyKind};
+use muster_domain::workspaces::{Gate, USUAL_DEADLINE, hosts};
 use muster_workbench::{Command, Confinement, HostPattern, Hosts, Network, Policy};
 use secrecy::SecretString;
 
 use crate::Crew;
 use crate::halt::Halt;
-
-/// For a set-up or a check: long enough for a cold build of a large project. One that hangs holds its task this long.
-const DEADLINE: Duration = Duration::from_secs(60 * 60);
 
 #[derive(Default)]
 pub(crate) struct Gear {
@@ -55,7 +51,11 @@ impl Gear {
     pub(crate) fn command(&self, script: &str) -> Command {
         let confinement = if self.unconfined { Confinement::Unconfined } else { Confinement::Sandboxed };
         let (variables, files) = (self.variables.clone(), self.files.clone());
-        Command { deadline: DEADLINE, variables, files, confinement, ..Command::new(script) }
+        Command { deadline: USUAL_DEADLINE, variables, files, confinement, ..Command::new(script) }
+    }
+
+    pub(crate) fn check(&self, gate: &Gate) -> Command {
+        Command { deadline: gate.deadline, ..self.command(&gate.command) }
     }
 
     pub(crate) fn setup(&self, script: &str) -> Command {

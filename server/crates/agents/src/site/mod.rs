@@ -12,7 +12,7 @@ use muster_domain::pipeline::{self, Pack};
 use muster_domain::tasks::{self, Task};
 use muster_domain::workspaces::Workspace;
 use muster_domain::{TaskId, WorkspaceId};
-use muster_workbench::{Checkout, CommitId, Fingerprint, Repository, Saved, Work};
+use muster_workbench::{Checkout, CommitId, Fingerprint, Repository, Saved, Target, Work};
 use tokio::sync::{Mutex, OnceCell};
 
 use crate::Crew;
@@ -37,8 +37,8 @@ impl<'a> Site<'a> {
         workspace: &Workspace,
         task: TaskId,
     ) -> Result<Option<Self>, Halt> {
-        let Some(source) = workspace.source(lease.store())? else { return Ok(None) };
-        let (repository, workspace) = (crew.repository(&source)?, workspace.id);
+        let Some(remote) = workspace.remote(lease.store())? else { return Ok(None) };
+        let (repository, workspace) = (crew.repository(&remote)?, workspace.id);
         Ok(Some(Self {
             repository,
             task,
@@ -63,11 +63,29 @@ impl<'a> Site<'a> {
 
     /// A commit of this task, with its stored packs if the mirror has lost it.
     pub(crate) async fn work(&self, base: &str, tip: &str) -> Result<Work, Halt> {
+        self.work_of(self.task, base, tip).await
+    }
+
+    /// [`Self::work`], for any task in this repository.
+    pub(crate) async fn work_of(&self, task: TaskId, base: &str, tip: &str) -> Result<Work, Halt> {
         let mut work = Work { base: base.parse()?, tip: tip.parse()?, packs: Vec::new() };
         if work.tip != work.base && !self.repository.has(&work.tip).await? {
-            work.packs = pipeline::packs(self.lease.db(), self.task, base).await?;
+            work.packs = pipeline::packs(self.lease.db(), task, base).await?;
         }
         Ok(work)
+    }
+
+    /// [`Self::work`], which the mirror then holds.
+    pub(crate) async fn restored(&self, base: &str, tip: &str) -> Result<Work, Halt> {
+        let work = self.work(base, tip).await?;
+        self.repository.restore(&work).await?;
+        Ok(work)
+    }
+
+    /// Moves the task's files onto a newer target. Returns them for [`pipeline::save_work`], and those in conflict.
+    pub(crate) async fn move_onto(&self, target: &Target) -> Result<(Pack, Vec<String>), Halt> {
+        let updated = self.checkout().await?.update(&target.commit).await?;
+        Ok((pack(&target.commit, updated.saved), updated.conflicts))
     }
 
     /// Sets the live line on the task's card.
@@ -92,6 +110,14 @@ impl<'a> Site<'a> {
 
     fn name(&self) -> String {
         format!("task-{}", self.task)
+    }
+}
+
+/// The named branch, or else the default one.
+pub(crate) async fn fetch_target(repository: &Repository, branch: Option<&str>) -> muster_workbench::Result<Target> {
+    match branch {
+        Some(branch) => repository.fetch_branch(branch).await,
+        None => repository.fetch().await,
     }
 }
 

@@ -137,7 +137,10 @@ impl Site<'_> {
         own: bool,
     ) -> Result<Result<Cache, Failure>, Halt> {
         self.show(&format!("Setting up with {script}")).await?;
-        Ok(match self.repository.prepare(commit, &gear.setup(script), &self.cache_name(own)).await? {
+        let gates = workspaces::get(self.lease.db(), self.workspace).await?.gates();
+        // A task's own code must have no hand in a cache, or it could tamper with what its later commits are checked on.
+        let builds: Vec<_> = gates.iter().filter(|_| !own).map(|gate| gear.check(gate)).collect();
+        Ok(match self.repository.prepare(commit, &gear.setup(script), &builds, &self.cache_name(own)).await? {
             Prepared::Ready(cache) => Ok(cache),
             Prepared::Failed(outcome) => {
                 let on = if own { "this task's manifests" } else { "the target branch" };

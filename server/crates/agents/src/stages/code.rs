@@ -1,61 +1,106 @@
-//! The task's agent works until it ends its turn. Then the server makes the commit.
+//! The task's agent works until it ends its turn. What it has then is a plan, a change or an answer.
 
 use muster_domain::agents::{self, Agent};
-use muster_domain::pipeline::{self, Submission};
-use muster_domain::receipts::{ChangedFile, Diff, FileChange};
+use muster_domain::pipeline::{self, Beginning, Plan};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
-use muster_domain::tasks::{self, Task};
-use muster_domain::{Tx, abridge};
-use muster_workbench::{Author, Change};
+use muster_domain::tasks::{Stage, Task};
+use muster_domain::{Tx, receipts};
 
-use super::Shift;
+use super::{Shift, begin, submit};
 use crate::halt::Halt;
-use crate::runner::Ending;
-use crate::site::{self, Site};
-use crate::{roles, tools};
-
-/// How much of the agent's summary goes into the commit message.
-const MESSAGE_BODY_CHARS: usize = 4000;
+use crate::runner::{Ending, Runner};
+use crate::{roles, site, tools};
 
 pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
     let Shift { lease, task, .. } = shift;
-    let (id, agent) = (task.id, agents::of_task(lease.db(), task).await?);
-    let mut runner = shift.runner(match runs::resume(lease.db(), Subject::Work(id)).await? {
+    let agent = agents::of_task(lease.db(), task).await?;
+    let mut runner = shift.runner(match runs::resume(lease.db(), Subject::Work(task.id)).await? {
         Some(transcript) => transcript,
+        None if task.work_commit.is_none() && begin::takes_up_a_change(task) => {
+            return begin::take_up(shift, &agent).await;
+        }
+        None if task.unattended
+            && task.feedback.is_none()
+            && receipts::latest(lease.db(), task.id).await?.is_none() =>
+        {
+            return hand_in(shift, &agent, account_of_unattended(task)).await;
+        }
         None => start(shift, agent.clone()).await?,
     });
-    let Ending::Said(summary) = runner.run().await? else { return Ok(()) };
-    if let Some(site) = shift.site.filter(|_| agent.role.writes())
-        && submit(shift, site, &agent, &summary).await?
-    {
-        return Ok(());
+    if task.stage == Stage::Plan {
+        return plan(shift, runner).await;
     }
-    lease.write(async move |tx| pipeline::conclude(&tx, id, summary).await).await?;
+    match runner.run().await? {
+        Ending::Said(summary) => hand_in(shift, &agent, summary).await,
+        Ending::Concluded => Ok(()),
+    }
+}
+
+/// An agent that only says its plan has submitted it all the same.
+async fn plan(shift: Shift<'_>, mut runner: Runner<'_>) -> Result<(), Halt> {
+    let id = shift.task.id;
+    while let Ending::Said(text) = runner.run().await? {
+        if !text.is_empty() {
+            shift
+                .lease
+                .write(async move |tx| pipeline::submit_plan(&tx, id, Plan { text, ..Plan::default() }).await)
+                .await?;
+            break;
+        }
+        runner.remind("call submit_plan_approval with your plan.", "gave no plan")?;
+    }
     Ok(())
 }
 
-async fn start(Shift { crew, lease, task, workspace, site, .. }: Shift<'_>, agent: Agent) -> Result<Transcript, Halt> {
-    let target = match site {
-        Some(site) if task.base_commit.is_none() => Some(site.repository.fetch().await?),
-        _ => None,
+async fn hand_in(shift: Shift<'_>, agent: &Agent, summary: String) -> Result<(), Halt> {
+    if shift.site.is_some() && agent.role.writes() && submit::work(shift, agent, &summary).await? {
+        return Ok(());
+    }
+    let id = shift.task.id;
+    let words = if shift.task.unattended && summary == account_of_unattended(shift.task) {
+        "The target branch is already as this task would leave it.".into()
+    } else {
+        summary
     };
-    let guide = match (site, &target) {
-        (Some(site), Some(target)) => crew.guides.of(&site.repository, workspace.id, target.commit.as_str()).await?,
-        (Some(site), None) => crew.guides.of(&site.repository, workspace.id, site::base_of(task)?).await?,
-        (None, _) => "".into(),
-    };
+    shift.lease.write(async move |tx| pipeline::conclude(&tx, id, words).await).await?;
+    Ok(())
+}
+
+fn account_of_unattended(task: &Task) -> String {
+    match &task.start_branch {
+        Some(branch) => format!(
+            "This brings in the work of its subtasks from {branch}.\n\n{}",
+            task.plan.as_deref().unwrap_or_default()
+        )
+        .trim_end()
+        .into(),
+        None => task.description.clone(),
+    }
+}
+
+async fn start(shift: Shift<'_>, agent: Agent) -> Result<Transcript, Halt> {
+    let Shift { crew, lease, task, workspace, site, .. } = shift;
+    let (mut beginning, mut guide) = (None, "".into());
+    if let Some(site) = site {
+        if task.base_commit.is_none() {
+            let target = begin::target(shift).await?;
+            beginning = Some(Beginning { branch: target.branch, base: target.commit.to_string(), taken_up: None });
+        }
+        let base = beginning.as_ref().map_or_else(|| site::base_of(task), |beginning| Ok(&beginning.base))?;
+        guide = crew.guides.of(&site.repository, workspace.id, base).await?;
+    }
     let mut run = NewRun {
         subject: Subject::Work(task.id),
         person: task.owner_id,
         system: crew.roles.worker(agent.role, workspace, &guide).await?,
-        tools: if site.is_some() { tools::for_worker(agent.role) } else { Vec::new() },
+        tools: tools::for_worker(agent.role, site.is_some()),
         prompt: roles::brief(task),
         agent,
     };
     let id = task.id;
     let begin = async move |tx: Tx| {
-        if let Some(target) = target {
-            pipeline::begin_work(&tx, id, target.branch, target.commit.to_string()).await?;
+        if let Some(beginning) = beginning {
+            pipeline::begin_work(&tx, id, beginning).await?;
         }
         // What people have said is in the brief already.
         if let Some(feedback) =
@@ -66,56 +111,4 @@ async fn start(Shift { crew, lease, task, workspace, site, .. }: Shift<'_>, agen
         runs::start(&tx, run).await
     };
     Ok(lease.write(begin).await?)
-}
-
-/// Returns false if there is nothing to submit.
-async fn submit(
-    Shift { lease, task, .. }: Shift<'_>,
-    site: &Site<'_>,
-    agent: &Agent,
-    summary: &str,
-) -> Result<bool, Halt> {
-    let id = task.id;
-    if tasks::get(lease.db(), id).await?.work_commit.is_none() {
-        return Ok(false);
-    }
-    if let Some(refusal) = site.follow_manifests().await? {
-        lease.write(async move |tx| pipeline::tell_agent(&tx, id, refusal).await).await?;
-        return Ok(true);
-    }
-    let checkout = site.checkout().await?;
-    let author = Author { name: format!("{} (Muster)", agent.name), email: format!("{}@muster.invalid", agent.role) };
-    let Some(commit) = checkout.submit(&message(task, summary), &author).await? else { return Ok(false) };
-    let base = checkout.base().await;
-    let diff = stored(site.repository.diff(&base, &commit.commit).await?);
-    let (pack, summary) = (site::pack(&base, commit), summary.to_owned());
-    let record = async move |tx: Tx| {
-        let branch = tasks::get(&tx, id).await?.branch.unwrap_or_default();
-        let submission = Submission { branch, base: pack.base.clone(), commit: pack.commit.clone(), summary, diff };
-        pipeline::save_pack(&tx, id, pack).await?;
-        pipeline::submit(&tx, id, submission).await
-    };
-    lease.write(record).await?;
-    Ok(true)
-}
-
-/// Git reads trailers from the last paragraph only, so none that the agent wrote counts as one.
-fn message(task: &Task, summary: &str) -> String {
-    let body = abridge(summary, MESSAGE_BODY_CHARS).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
-    let trailer = format!("Muster-Task: {}\n", task.id);
-    [task.title.as_str(), &body, &trailer].into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
-}
-
-fn stored(diff: muster_workbench::Diff) -> Diff {
-    let files = diff.files.into_iter().map(|file| {
-        let change = match file.change {
-            Change::Added => FileChange::Added,
-            Change::Modified => FileChange::Modified,
-            Change::Deleted => FileChange::Deleted,
-            Change::Renamed => FileChange::Renamed,
-        };
-        let (added, removed, binary) = (file.added, file.removed, file.binary);
-        (ChangedFile { path: file.path, old_path: file.old_path, change, added, removed, binary }, file.patch)
-    });
-    Diff { files: files.collect(), cut: diff.cut }
 }

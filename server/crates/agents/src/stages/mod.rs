@@ -1,14 +1,20 @@
 //! What the server does for a task in each stage. Which stage comes next is for `muster_domain::pipeline` to say.
 
+mod begin;
 mod checks;
 mod code;
+mod landing;
 mod merge;
+mod plan;
+mod pull_request;
 mod review;
+mod submit;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 pub(crate) use checks::run_check;
+use muster_domain::github::Repo;
 use muster_domain::jobs::{Change, Lease, Outcome, Setback};
 use muster_domain::pipeline::{self, AdvanceTask};
 use muster_domain::runs::Transcript;
@@ -70,35 +76,23 @@ async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Out
     {
         task = tasks::get(lease.db(), id).await?;
     }
-    if task.status.has_ended() {
-        return clear_away(site.as_ref()).await;
-    }
     // It was revived after its job was woken to clear its checkout away, and has yet to be started.
     if task.status == Status::Pending {
         return Ok(Outcome::Done);
     }
-    if let Some(reason) = pipeline::standstill(lease.db(), &workspace).await? {
-        lease.write(async move |tx| pipeline::wait(&tx, id, reason).await).await?;
+    if !task.status.has_ended()
+        && let Some(reason) = pipeline::standstill(lease.db(), &workspace).await?
+    {
+        lease.write(async move |tx| pipeline::stand_by(&tx, id, reason).await).await?;
         return Ok(Outcome::Park(Change::Go, None));
     }
-    // One that is blocked stays so until a try gets further, so that its owner is not told again and again.
-    if task.status != Status::Blocked && (task.status != task.stage.status() || task.status_reason.is_some()) {
-        task = lease.write(async move |tx| pipeline::take_up(&tx, id).await).await?;
-    }
     loop {
+        if is_waiting_for_a_worker(&task) {
+            task = lease.write(async move |tx| pipeline::take_up(&tx, id).await).await?;
+        }
         let shift = Shift { crew, lease, task: &task, workspace: &workspace, site: site.as_ref() };
-        match task.stage {
-            _ if task.status.has_ended() => return clear_away(site.as_ref()).await,
-            _ if lease.is_draining() => return Err(Halt::Draining),
-            Stage::Code => code::work(shift).await?,
-            Stage::Checks => checks::check(shift).await?,
-            Stage::Review => review::review(shift).await?,
-            Stage::Approval => return Ok(Outcome::Done),
-            Stage::Merge => {
-                if let Some(wait) = merge::land(shift).await? {
-                    return Ok(Outcome::Snooze(wait));
-                }
-            }
+        if let Some(outcome) = shift.work_on_stage().await? {
+            return Ok(outcome);
         }
         lease.advanced();
         task = tasks::get(lease.db(), id).await?;
@@ -110,15 +104,53 @@ async fn go_through_stages(crew: &Crew, lease: &Lease, id: TaskId) -> Result<Out
     }
 }
 
-/// Frees the disk space of a task that has ended.
-async fn clear_away(site: Option<&Site<'_>>) -> Result<Outcome, Halt> {
-    if let Some(site) = site {
-        site.clear_away().await.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
+/// One that is blocked stays so until a try gets further, so that its owner is not told again and again. One that is
+/// being delivered keeps its reason until it knows that its wait is over.
+fn is_waiting_for_a_worker(task: &Task) -> bool {
+    match (task.status, task.stage) {
+        (Status::Assigned, _) => true,
+        (_, Stage::Merge | Stage::PullRequest | Stage::Approval) => false,
+        (status, _) => matches!(status, Status::InProgress | Status::Review) && task.status_reason.is_some(),
     }
-    Ok(Outcome::Done)
 }
 
 impl<'a> Shift<'a> {
+    /// Gives an outcome if the job has to end or wait, and none if the task is to be looked at again.
+    async fn work_on_stage(self) -> Result<Option<Outcome>, Halt> {
+        match self.task.stage {
+            _ if self.task.status.has_ended() => return self.clear_away().await.map(|()| Some(Outcome::Done)),
+            _ if self.lease.is_draining() => return Err(Halt::Draining),
+            Stage::Plan | Stage::Code => code::work(self).await?,
+            Stage::PlanApproval => return plan::judge(self).await,
+            Stage::Checks => checks::check(self).await?,
+            Stage::Review | Stage::Test | Stage::Security => review::review(self).await?,
+            Stage::Approval => return Ok(Some(Outcome::Done)),
+            Stage::Merge => return merge::land(self).await,
+            Stage::PullRequest => return pull_request::deliver(self).await,
+        }
+        Ok(None)
+    }
+
+    /// Frees the disk space of a task that has ended, and closes the pull request of one that was cancelled.
+    async fn clear_away(self) -> Result<(), Halt> {
+        let Some(site) = self.site else { return Ok(()) };
+        site.clear_away().await.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
+        if self.task.status == Status::Cancelled { pull_request::withdraw(self).await } else { Ok(()) }
+    }
+
+    /// For when the pipeline no longer has the task where it is.
+    async fn go_on(self) -> Result<(), Halt> {
+        let id = self.task.id;
+        Ok(self.lease.write(async move |tx| pipeline::go_on(&tx, id).await.map(drop)).await?)
+    }
+
+    fn github_repo(self) -> Result<Repo, Halt> {
+        match (&self.workspace.github_repo, self.workspace.remote(self.lease.store())?) {
+            (Some(name), Some(remote)) => Ok(self.crew.github_repo(name.clone(), &remote)),
+            _ => Err(Halt::Person(format!("{} no longer has a GitHub repository.", self.workspace.name))),
+        }
+    }
+
     fn runner(self, transcript: Transcript) -> Runner<'a> {
         Runner::new(self.crew, self.lease, Setting::Task { task: self.task, site: self.site }, transcript)
     }

@@ -1,43 +1,78 @@
-//! An agent that cannot write reads the submitted diff, and passes it or sends it back.
+//! Another agent judges the submitted commit, as a reviewer, a tester or for security.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use muster_domain::agents;
-use muster_domain::pipeline::{fenced, short};
-use muster_domain::receipts::{self, Diff, Receipt};
+use muster_domain::agents::{self, Agent};
+use muster_domain::pipeline::{self, fenced, short};
+use muster_domain::receipts::{self, Diff, Receipt, Verdict};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
+use muster_domain::tasks::Stage;
 
-use super::Shift;
+use super::{Shift, submit};
 use crate::halt::Halt;
-use crate::runner::Ending;
-use crate::{roles, tools};
+use crate::runner::{Ending, Runner};
+use crate::{roles, site, tools};
 
 /// Patches that do not fit in the first prompt are left for `git_diff`.
 const PROMPT_DIFF_BYTES: usize = 60_000;
 const PROMPT_FILES: usize = 500;
 
 pub(super) async fn review(shift: Shift<'_>) -> Result<(), Halt> {
-    let receipt = receipts::current(shift.lease.db(), shift.task.id).await?;
-    let subject = Subject::Review(shift.task.id, receipt.id);
-    let mut runner = shift.runner(match runs::resume(shift.lease.db(), subject).await? {
+    let Shift { lease, task, workspace, .. } = shift;
+    let receipt = receipts::current(lease.db(), task.id).await?;
+    if !pipeline::is_ready(lease.db(), task, workspace, &receipt).await? {
+        let reviews = receipts::reviews(lease.db(), &[receipt.id]).await?;
+        let tested = task.stage == Stage::Test
+            && reviews.iter().any(|review| (review.stage, review.verdict) == (Stage::Test, Verdict::Approve));
+        return if tested { submit::tests(shift, &receipt).await } else { shift.go_on().await };
+    }
+    let subject = Subject::Review(task.id, receipt.id, task.stage);
+    let transcript = match runs::resume(lease.db(), subject).await? {
         Some(transcript) => transcript,
         None => start(shift, &receipt, subject).await?,
-    });
+    };
+    until_verdict(shift.runner(transcript), "respond_review").await
+}
+
+pub(super) async fn until_verdict(mut runner: Runner<'_>, tool: &str) -> Result<(), Halt> {
     while let Ending::Said(_) = runner.run().await? {
-        runner.remind("your review counts only once you call respond_review.", "gave no verdict")?;
+        runner.remind(&format!("your verdict counts only once you call {tool}."), "gave no verdict")?;
     }
     Ok(())
 }
 
+pub(super) async fn judge(Shift { lease, task, .. }: Shift<'_>) -> Result<Agent, Halt> {
+    let none = || {
+        Halt::Person(format!(
+            "Every agent for the {} stage had a hand in this work. Add another in Settings, and retry.",
+            task.stage
+        ))
+    };
+    agents::judge_of(lease.db(), task).await?.ok_or_else(none)
+}
+
+pub(super) async fn guide(Shift { crew, task, workspace, site, .. }: Shift<'_>) -> Result<Arc<str>, Halt> {
+    match site {
+        Some(site) => crew.guides.of(&site.repository, workspace.id, site::base_of(task)?).await,
+        None => Ok("".into()),
+    }
+}
+
 async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<Transcript, Halt> {
     let Shift { crew, lease, task, workspace, .. } = shift;
-    let guide = crew.guides.of(&shift.site()?.repository, workspace.id, &receipt.base_commit).await?;
-    let checked = match receipt.checks_passed {
-        Some(true) => "The workspace's check passed on it.",
-        _ => "The workspace has no check, so nothing has run it.",
-    };
+    let checks = receipts::checks(lease.db(), &[receipt.id]).await?;
+    let mut facts: String =
+        checks.iter().map(|check| format!(" The check {:?} {}.", check.name, check.outcome)).collect();
+    if checks.is_empty() {
+        facts += " No check has run on it.";
+    }
+    for flag in receipt.flags.iter().take(PROMPT_FILES) {
+        let _ = write!(facts, "\n- Flagged, since it {}: {}", flag.concern, flag.path);
+    }
     let prompt = format!(
-        "Review commit {} for this task. {checked}\n\n{}\n\n## What its author says\n\n{}\n\n## The diff\n\n{}",
+        "{} commit {} for this task.{facts}\n\n{}\n\n## What its author says\n\n{}\n\n## The diff\n\n{}",
+        if task.stage == Stage::Test { "Test" } else { "Review" },
         short(&receipt.commit),
         roles::assignment(task),
         fenced(&receipt.summary),
@@ -45,10 +80,10 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
     );
     let run = NewRun {
         subject,
-        agent: agents::reviewer_of(lease.db(), task).await?,
+        agent: judge(shift).await?,
         person: task.owner_id,
-        system: crew.roles.reviewer(workspace, &guide).await?,
-        tools: tools::for_review(),
+        system: crew.roles.judge(task.stage, workspace, &guide(shift).await?).await?,
+        tools: tools::for_judge(task.stage, true),
         prompt,
     };
     Ok(lease.write(async |tx| runs::start(&tx, run).await).await?)

@@ -1,9 +1,11 @@
 //! The door for agents. A tool is its arguments, its description and an [`Action`]; who is offered it is listed here.
 
 mod checkout;
+mod claims;
 mod command;
 mod output;
 mod overview;
+mod plans;
 mod report;
 mod review;
 mod schema;
@@ -16,7 +18,8 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use muster_domain::agents::Role;
 use muster_domain::runs::{ToolCall, ToolSpec};
-use muster_domain::{Actor, ConversationId, RunId, Store, TaskId, Tx};
+use muster_domain::tasks::Stage;
+use muster_domain::{Actor, ConversationId, Error, RunId, Store, TaskId, Tx};
 use muster_workbench::Checkout;
 pub(crate) use report::Report;
 use schemars::JsonSchema;
@@ -34,6 +37,10 @@ const READING: &[Definition] = &[
 const WRITING: &[Definition] =
     &[of::<checkout::WriteFile>(), of::<checkout::EditFile>(), of::<command::ExecuteCommand>()];
 const REVIEWING: &[Definition] = &[of::<review::RespondReview>()];
+const CLAIMING: &[Definition] = &[of::<claims::TaskClaim>()];
+const COORDINATING: &[Definition] = &[of::<claims::CheckFileConflicts>()];
+const PLANNING: &[Definition] = &[of::<plans::SubmitPlanApproval>()];
+const JUDGING_PLANS: &[Definition] = &[of::<plans::RespondPlanApproval>()];
 const CONCIERGE: &[Definition] = &[
     of::<overview::GetWorkspaces>(),
     of::<overview::GetWorkspace>(),
@@ -49,17 +56,29 @@ pub(crate) fn for_concierge() -> Vec<ToolSpec> {
     specs(&[CONCIERGE])
 }
 
-pub(crate) fn for_worker(role: Role) -> Vec<ToolSpec> {
-    if role.writes() { specs(&[READING, WRITING]) } else { specs(&[READING]) }
+pub(crate) fn for_worker(role: Role, has_checkout: bool) -> Vec<ToolSpec> {
+    match has_checkout {
+        true if role.writes() => specs(&[READING, WRITING, CLAIMING, COORDINATING, PLANNING]),
+        true if role.plans() => specs(&[READING, COORDINATING, PLANNING]),
+        true => specs(&[READING]),
+        false if role.plans() => specs(&[PLANNING]),
+        false => Vec::new(),
+    }
 }
 
-pub(crate) fn for_review() -> Vec<ToolSpec> {
-    specs(&[READING, REVIEWING])
+pub(crate) fn for_judge(stage: Stage, has_checkout: bool) -> Vec<ToolSpec> {
+    match stage {
+        Stage::PlanApproval if has_checkout => specs(&[READING, JUDGING_PLANS]),
+        Stage::PlanApproval => specs(&[JUDGING_PLANS]),
+        Stage::Test => specs(&[READING, WRITING, REVIEWING]),
+        _ => specs(&[READING, REVIEWING]),
+    }
 }
 
 /// Only what a run was offered can be called. The error is for the model.
 pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, String> {
-    let mut known = [READING, WRITING, REVIEWING, CONCIERGE].into_iter().flatten();
+    let mut known =
+        [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, JUDGING_PLANS, CONCIERGE].into_iter().flatten();
     match known.find(|tool| tool.name == call.name).filter(|tool| offered.iter().any(|spec| spec.name == tool.name)) {
         Some(tool) => (tool.parse)(&call.arguments),
         None => {
@@ -76,6 +95,13 @@ pub(crate) struct Caller {
     pub(crate) task: Option<TaskId>,
     /// In a conversation, that and the person's latest message.
     pub(crate) origin: Option<(ConversationId, String)>,
+}
+
+impl Caller {
+    /// The task that it is at work on.
+    fn own_task(&self) -> muster_domain::Result<TaskId> {
+        self.task.ok_or_else(|| Error::Conflict("You are not at work on a task.".into()))
+    }
 }
 
 /// What a call does, by what it takes to do it exactly once.

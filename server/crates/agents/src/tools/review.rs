@@ -1,6 +1,6 @@
-use muster_domain::Error;
+use muster_domain::comments::Note;
 use muster_domain::pipeline::{self, NewReview};
-use muster_domain::receipts::{self, ReviewComment};
+use muster_domain::receipts;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -27,6 +27,7 @@ enum Verdict {
 #[serde(deny_unknown_fields)]
 struct Comment {
     path: Option<String>,
+    /// In the new version of the file.
     line: Option<u32>,
     text: String,
 }
@@ -40,10 +41,11 @@ impl Tool for RespondReview {
             Verdict::RequestChanges => (receipts::Verdict::RequestChanges, "Asked for changes"),
         };
         let comments = self.comments.into_iter().flatten();
-        let comments = comments.map(|Comment { path, line, text }| ReviewComment { path, line, text }).collect();
+        let comments =
+            comments.map(|Comment { path, line, text }| Note { path, line, text, ..Note::default() }).collect();
         let review = NewReview { verdict, summary: self.summary, comments };
         Action::operation(true, async move |tx, caller| {
-            let task = caller.task.ok_or_else(|| Error::Conflict("There is nothing here to review.".into()))?;
+            let task = caller.own_task()?;
             let report = Report::success(label, review.summary.clone());
             pipeline::record_review(&tx, &caller.actor, task, review).await?;
             Ok(report)

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use muster_domain::agents::Role;
 use muster_domain::pipeline::short;
 use muster_domain::tasks::{self, NewTask, Task, TaskFilter};
-use muster_domain::{Error, PageRequest, Result, abridge, money, receipts, workspaces};
+use muster_domain::{Error, PageRequest, Result, TaskId, abridge, money, pulls, receipts, workspaces};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -28,10 +28,19 @@ pub(super) struct TaskCreate {
     description: Option<String>,
     /// low, medium (default), high or urgent
     priority: Option<String>,
-    /// coder (default), tester or devops change files; architect, pm, security, reviewer or lead read and answer.
+    /// coder (default), tester or devops change files; reviewer or security read and answer; architect or pm answer or
+    /// plan; lead splits a large request into tasks.
     role: Option<String>,
     /// Paths or globs that no other task may own meanwhile.
     files: Option<Vec<String>>,
+    /// The numbers of tasks that must be complete first.
+    depends_on: Option<Vec<Reference>>,
+    /// The branch to merge into, if they name one.
+    target_branch: Option<String>,
+    /// An existing branch to review, test or continue.
+    start_branch: Option<String>,
+    /// The number of a GitHub pull request to review, test or continue.
+    start_pull_request: Option<Reference>,
 }
 
 impl Tool for TaskCreate {
@@ -48,6 +57,19 @@ impl Tool for TaskCreate {
                 priority: choice("priority", self.priority)?.unwrap_or_default(),
                 role: self.role.filter(|role| !role.trim().is_empty()).or_else(|| Some(Role::Coder.to_string())),
                 files: self.files.unwrap_or_default(),
+                depends_on: self
+                    .depends_on
+                    .iter()
+                    .flatten()
+                    .map(|task| number("depends_on", task).map(TaskId))
+                    .collect::<Result<_>>()?,
+                target_branch: self.target_branch,
+                start_branch: self.start_branch,
+                start_pull_request: self
+                    .start_pull_request
+                    .filter(|given| !matches!(given.text().trim(), "" | "0"))
+                    .map(|given| number("start_pull_request", &given))
+                    .transpose()?,
                 origin,
                 ..NewTask::default()
             };
@@ -73,7 +95,7 @@ impl Tool for TaskGet {
 
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
-            let id = self.task.text().parse().map_err(|_| Error::invalid("task", "Give the task's number."))?;
+            let id = TaskId(number("task", &self.task)?);
             let task = tasks::find(store.db(), &caller.actor, id).await?;
             let task = task.ok_or_else(|| Error::NotFound(format!("There is no task #{id}.")))?;
             let mut output = format!("{}\nAsked: {}", line(&task), abridge(&task.description, QUOTED_CHARS));
@@ -89,6 +111,9 @@ impl Tool for TaskGet {
                     .map_or("not merged".into(), |as_| format!("merged as {}", short(as_)));
                 let (commit, summary) = (short(&receipt.commit), abridge(&receipt.summary, QUOTED_CHARS));
                 let _ = write!(output, "\nCommit {commit}: check {check}, {merged}.\nIts agent says: {summary}");
+            }
+            if let Some(url) = pulls::of_task(store.db(), id).await?.and_then(|pull| pull.url) {
+                let _ = write!(output, "\nPull request: {url}");
             }
             let spend = money::of_tasks(store.db(), &[id]).await?.remove(&id).unwrap_or_default();
             let _ = write!(output, "\nSpent: {spend}.");
@@ -117,7 +142,8 @@ impl Tool for TaskList {
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
             let workspace = within(store.db(), &caller.actor, self.workspace).await?;
-            let filter = TaskFilter { workspace, status: choice("status", self.status)?, search: self.search };
+            let filter =
+                TaskFilter { workspace, status: choice("status", self.status)?, search: self.search, label: None };
             let page = tasks::list(store.db(), &caller.actor, &filter, &PageRequest::first(TASKS_LISTED)).await?;
             Ok(Report::success("Listed tasks", listing(page.items.iter().map(line), page.has_more)))
         })
@@ -126,6 +152,15 @@ impl Tool for TaskList {
 
 fn line(task: &Task) -> String {
     format!("{} [{}] {}", task.label(), task.status, task.news().unwrap_or_default())
+}
+
+/// With or without its `#`.
+fn number(field: &'static str, given: &Reference) -> Result<i64> {
+    given
+        .text()
+        .parse()
+        .map(|TaskId(number)| number)
+        .map_err(|_| Error::invalid(field, format!("Give {field} as a number.")))
 }
 
 /// In any letter case. Blank counts as left out.

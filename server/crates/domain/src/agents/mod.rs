@@ -15,8 +15,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use crate::chats::Converse;
 use crate::pipeline::AdvanceTask;
-use crate::tasks::{Stage, Status, Task};
-use crate::{Actor, AgentId, Db, Error, Result, Right, jobs, tasks};
+use crate::tasks::{Status, Task};
+use crate::{Actor, AgentId, Db, Error, Result, Right, jobs, runs, tasks};
 
 pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Agent>> {
     actor.require(Right::View)?;
@@ -41,12 +41,23 @@ pub async fn holding(db: &Db, role: Role) -> Result<Agent> {
     holding_except(db, role, &[]).await?.ok_or_else(|| Error::missing("a built-in agent"))
 }
 
-/// Whoever reviews the task's work now: the first reviewer that has not failed at that.
-pub async fn reviewer_of(db: &Db, task: &Task) -> Result<Agent> {
-    match holding_except(db, Role::Reviewer, &task.failed_agents).await? {
-        Some(reviewer) => Ok(reviewer),
-        None => holding(db, Role::Reviewer).await,
+/// Whoever judges the task's work in its present stage: an agent that had no hand in it, and if possible one that has
+/// not failed at this.
+pub async fn judge_of(db: &Db, task: &Task) -> Result<Option<Agent>> {
+    match judge_except(db, task, &task.failed_agents).await? {
+        None if !task.failed_agents.is_empty() => judge_except(db, task, &[]).await,
+        judge => Ok(judge),
     }
+}
+
+pub(crate) async fn judge_except(db: &Db, task: &Task, others: &[AgentId]) -> Result<Option<Agent>> {
+    let barred = [&runs::authors(db, task).await?, others].concat();
+    for &role in task.stage.judges() {
+        if let Some(judge) = holding_except(db, role, &barred).await? {
+            return Ok(Some(judge));
+        }
+    }
+    Ok(None)
 }
 
 pub(crate) async fn holding_except(db: &Db, role: Role, others: &[AgentId]) -> Result<Option<Agent>> {
@@ -60,9 +71,9 @@ pub async fn working(db: &Db) -> Result<HashSet<AgentId>> {
     for task in
         tasks::by_ids(db, &jobs::running::<AdvanceTask>(db).await?.iter().map(|job| job.0).collect::<Vec<_>>()).await?
     {
-        match (task.status, task.stage) {
+        match (task.status, task.stage.judges()) {
             (Status::InProgress, _) => working.extend(task.agent_id),
-            (Status::Review, Stage::Review) => working.extend([reviewer_of(db, &task).await?.id]),
+            (Status::Review, [_, ..]) => working.extend(judge_of(db, &task).await?.map(|judge| judge.id)),
             _ => {}
         }
     }

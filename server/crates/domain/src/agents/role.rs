@@ -32,6 +32,11 @@ impl Role {
         self != Self::Concierge
     }
 
+    /// Whether its work is to write plans, which may have tasks for others.
+    pub fn plans(self) -> bool {
+        matches!(self, Self::Lead | Self::Architect | Self::Pm)
+    }
+
     /// Whether it may change a checkout. The others end a task with an answer.
     pub fn writes(self) -> bool {
         matches!(self, Self::Coder | Self::Tester | Self::Devops)

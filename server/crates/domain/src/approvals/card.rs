@@ -3,18 +3,28 @@
 use super::{Approval, ApprovalKind, Permit};
 use crate::chats::{Notice, literal};
 use crate::input::abridge;
-use crate::pipeline::{fenced, short};
+use crate::pipeline::{self, Plan, fenced, short};
 use crate::receipts::{self, ChangedFile, FileChange, Receipt};
-use crate::tasks::{self, Task};
-use crate::{ApprovalId, Db, Result, workspaces};
+use crate::tasks::{self, Stage, Task};
+use crate::{ApprovalId, Db, Result, agents, workspaces};
 
 const FILES_SHOWN: usize = 10;
 const SUMMARY_CHARS: usize = 1500;
+const PLAN_CHARS: usize = 6000;
 
 /// One paragraph of plain text, all of it the server's own word.
-pub(super) fn merge_summary(task: &Task, receipt: &Receipt) -> String {
-    let files = listed(&receipt.files).join(", ");
-    format!("Merge {} into {}. {} Changes {files}.", task.label(), receipt.branch, check_result(receipt))
+pub(super) async fn merge_summary(db: &Db, task: &Task, receipt: &Receipt, delivery: Stage) -> Result<String> {
+    let (files, findings) = (listed(&receipt.files).join(", "), receipts::findings(db, receipt).await?);
+    Ok(format!("{} {} into {}. {findings} Changes {files}.", verb(delivery), task.label(), receipt.branch))
+}
+
+pub(super) fn plan_summary(task: &Task, author: &str, plan: &Plan) -> String {
+    let effect = match plan.tasks.len() {
+        0 => String::new(),
+        1 => " That creates one task.".into(),
+        count => format!(" That creates {count} tasks."),
+    };
+    format!("Accept {author}'s plan for {}.{effect}", task.label())
 }
 
 /// Plain text that ends with the whole command.
@@ -29,7 +39,7 @@ pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
         }
         ApprovalKind::Setup => format!("needs the set-up. Run it on commit {commit}"),
         ApprovalKind::Check => format!("needs the check. Run it on commit {commit}"),
-        ApprovalKind::Command | ApprovalKind::Merge => "asks to run a command".into(),
+        ApprovalKind::Command | ApprovalKind::Merge | ApprovalKind::Plan => "asks to run a command".into(),
     };
     let how = match (permit.unconfined, &permit.hosts[..]) {
         (true, _) => {
@@ -42,51 +52,69 @@ pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
     format!("{} {what}, {how}.\n\n{}", task.label(), visible(&permit.command))
 }
 
+/// The server's facts come first, and an agent's words are set apart as a quotation, so it cannot forge them.
 pub(crate) async fn card(db: &Db, approval: &Approval) -> Result<Notice> {
-    let (number, task) = (approval.id, tasks::get(db, approval.task_id).await?);
-    let text = match approval.summary.split_once("\n\n").filter(|_| approval.kind != ApprovalKind::Merge) {
-        Some((question, command)) => {
-            let always = if approval.hosts.is_empty() {
-                String::new()
-            } else {
-                format!(" `approve {number} always` also allows its hosts from now on.")
-            };
-            format!(
-                "{}\n\n{}\n\nReply `approve {number}` or `reject {number}`.{always}",
-                literal(question),
-                fenced(command)
-            )
+    let number = approval.id;
+    let text = match (approval.kind, &*approval.plan) {
+        (ApprovalKind::Merge, _) => {
+            merge_card(db, &tasks::get(db, approval.task_id).await?).await? + &how_to_answer(number)
         }
-        None => merge_card(db, number, &task).await?,
+        (_, Some(plan)) => plan_card(&approval.summary, plan) + &how_to_answer(number),
+        (_, None) => command_card(approval),
     };
     Ok(Notice { text, approval: Some(number) })
 }
 
-/// The server's facts come first, and the agent's words are set apart as a quotation, so it cannot forge them.
-async fn merge_card(db: &Db, number: ApprovalId, task: &Task) -> Result<String> {
+async fn merge_card(db: &Db, task: &Task) -> Result<String> {
     let receipt = receipts::current(db, task.id).await?;
     let workspace = workspaces::get(db, task.workspace_id).await?;
     let files = listed(&receipt.files).iter().map(|file| format!("- {}\n", literal(file))).collect::<String>();
-    let quoted = abridge(&receipt.summary, SUMMARY_CHARS).replace('\r', "");
-    let quoted = quoted.lines().map(|line| format!("> {line}\n")).collect::<String>();
+    let judges: Vec<_> = receipts::reviews(db, &[receipt.id]).await?.iter().map(|review| review.agent_id).collect();
+    let judges: Vec<_> = agents::by_ids(db, &judges).await?.into_iter().map(|agent| agent.name).collect();
+    let reviewed = if judges.is_empty() {
+        "No agent has reviewed it.".into()
+    } else {
+        format!("Passed by {}.", judges.join(", "))
+    };
     Ok(format!(
-        "**Merge {}?**\n\n{}, commit `{}` into {}. {} The reviewer approved it.\n\n{files}\n{quoted}\n\
-         Reply `approve {number}`, or `reject {number}` and what to change.",
+        "**{} {}?**\n\n{}, commit `{}` into {}. {} {}\n\n{files}\n{}\n",
+        verb(pipeline::delivery(db, task, &workspace).await?),
         literal(&task.label()),
         literal(&workspace.name),
         short(&receipt.commit),
         literal(&receipt.branch),
-        check_result(&receipt),
+        literal(&receipts::findings(db, &receipt).await?),
+        literal(&reviewed),
+        quoted(&receipt.summary, SUMMARY_CHARS),
     ))
 }
 
-/// Work that failed its check never gets this far.
-fn check_result(receipt: &Receipt) -> &'static str {
-    if receipt.checks_passed == Some(true) {
-        "Checks passed."
+fn plan_card(summary: &str, plan: &Plan) -> String {
+    let tasks: String =
+        (1..).zip(&plan.tasks).map(|(place, task)| format!("{place}. {}\n", literal(&task.line()))).collect();
+    format!("**{}**\n\n{tasks}\n{}\n", literal(summary), quoted(&plan.text, PLAN_CHARS))
+}
+
+fn command_card(approval: &Approval) -> String {
+    let (number, (question, command)) = (approval.id, approval.summary.split_once("\n\n").unwrap_or_default());
+    let always = if approval.hosts.is_empty() {
+        String::new()
     } else {
-        "UNCHECKED: this workspace has no check command."
-    }
+        format!(" `approve {number} always` also allows its hosts from now on.")
+    };
+    format!("{}\n\n{}\n\nReply `approve {number}` or `reject {number}`.{always}", literal(question), fenced(command))
+}
+
+fn how_to_answer(number: ApprovalId) -> String {
+    format!("Reply `approve {number}`, or `reject {number}` and what to change.")
+}
+
+fn verb(delivery: Stage) -> &'static str {
+    if delivery == Stage::PullRequest { "Push to a pull request" } else { "Merge" }
+}
+
+fn quoted(text: &str, max_chars: usize) -> String {
+    abridge(text, max_chars).replace('\r', "").lines().map(|line| format!("> {line}\n")).collect()
 }
 
 fn listed(files: &[ChangedFile]) -> Vec<String> {

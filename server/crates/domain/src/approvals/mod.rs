@@ -1,4 +1,4 @@
-//! An approval is a single-use question to a person about one exact thing: a commit to merge, or a command to run.
+//! An approval is a single-use question to a person about one exact thing: a commit, a plan or a command.
 
 mod card;
 mod permits;
@@ -16,11 +16,13 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait,
 
 use crate::events::{self, About, SERVER};
 use crate::input::Field;
-use crate::receipts::Receipt;
-use crate::tasks::{self, Task};
+use crate::pipeline::Plan;
+use crate::receipts::{Receipt, looks};
+use crate::tasks::{self, Stage, Task};
 use crate::workspaces::hosts;
 use crate::{
-    Actor, ApprovalId, Db, Error, Json, Page, PageRequest, ReceiptId, Result, Right, TaskId, Tx, chats, pipeline,
+    Actor, ApprovalId, Db, Error, Json, Page, PageRequest, ReceiptId, Result, Right, TaskId, Tx, chats, comments,
+    pipeline,
 };
 
 pub(crate) const COMMENT: Field = Field { name: "comment", label: "comment", max_chars: 50_000 };
@@ -37,7 +39,12 @@ pub struct Decision {
 /// The first decision stands, and any later one is told who made it.
 pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Approval> {
     actor.require(Right::Approve)?;
-    let comment = COMMENT.optional(decision.comment.as_deref())?;
+    settle(tx, actor, id, decision).await
+}
+
+/// [`decide`], for an actor whose right to it has been established.
+pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Approval> {
+    let mut comment = COMMENT.optional(decision.comment.as_deref())?;
     let asked = find(tx, actor, id).await?.ok_or_else(|| Error::NotFound(format!("There is no approval #{id}.")))?;
     if asked.status != ApprovalStatus::Pending {
         return Err(Error::Conflict(match asked.decided_by {
@@ -47,6 +54,12 @@ pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) 
     }
     if decision.always && (!decision.approve || asked.hosts.is_empty()) {
         return Err(Error::invalid("always", "Only a command that names its hosts can be approved for always."));
+    }
+    if let Some(receipt) = asked.receipt_id {
+        looks::mark(tx, actor, receipt).await?;
+        if !decision.approve {
+            comment = comments::with_drafts(tx, actor, asked.task_id, comment).await?;
+        }
     }
     let decided = ActiveModel {
         id: Set(id),
@@ -61,7 +74,11 @@ pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) 
     for host in approval.hosts.iter().filter(|_| decision.always) {
         hosts::grant(tx, actor, task.workspace_id, host.clone(), false).await?;
     }
-    let what = if approval.kind == ApprovalKind::Merge { "" } else { "a command for " };
+    let what = match approval.kind {
+        ApprovalKind::Merge => "",
+        ApprovalKind::Plan => "the plan for ",
+        ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => "a command for ",
+    };
     let summary = format!("{} {what}{}", approval.status, task.label());
     events::record(tx, About::Task(&task), "approval.decided", actor.name(), summary).await?;
     pipeline::follow_decision(tx, &task, &approval, actor).await?;
@@ -103,18 +120,39 @@ pub async fn for_receipts(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Approva
     Ok(Entity::find().filter(Column::ReceiptId.is_in(receipts.iter().copied())).all(db).await?)
 }
 
-pub(crate) async fn ask_to_merge(tx: &Tx, task: &Task, receipt: &Receipt) -> Result<Approval> {
+/// Whether a person has ever turned down one of the task's commits.
+pub(crate) async fn was_rejected(db: &Db, task: TaskId) -> Result<bool> {
+    let rejected = with(Some(ApprovalStatus::Rejected)).filter(Column::TaskId.eq(task));
+    Ok(rejected.filter(Column::Kind.eq(ApprovalKind::Merge)).one(db).await?.is_some())
+}
+
+/// `delivery` is the stage that follows.
+pub(crate) async fn ask_to_merge(tx: &Tx, task: &Task, receipt: &Receipt, delivery: Stage) -> Result<Approval> {
     let asked = ActiveModel {
         receipt_id: Set(Some(receipt.id)),
-        kind: Set(ApprovalKind::Merge),
-        key: Set(format!("merge:{}", receipt.id)),
-        network: Set(false),
-        unconfined: Set(false),
-        hosts: Set(Json(Vec::new())),
-        summary: Set(card::merge_summary(task, receipt)),
-        ..Default::default()
+        summary: Set(card::merge_summary(tx, task, receipt, delivery).await?),
+        ..about(ApprovalKind::Merge, format!("merge:{}", receipt.id))
     };
-    open(tx, task, asked, format!("asks to merge {}", task.label())).await
+    let approval = open(tx, task, asked, format!("asks to merge {}", task.label())).await?;
+    send_card(tx, task, approval).await
+}
+
+/// It is put to nobody yet, since the lead may be the one to decide.
+pub(crate) async fn open_for_plan(tx: &Tx, task: &Task, author: &str, plan: Plan) -> Result<Approval> {
+    let asked = ActiveModel {
+        summary: Set(card::plan_summary(task, author, &plan)),
+        plan: Set(Json(Some(plan))),
+        ..about(ApprovalKind::Plan, "plan".into())
+    };
+    open(tx, task, asked, format!("asks to accept a plan for {}", task.label())).await
+}
+
+/// Asks in the chat that the task came from. The dashboard shows every approval.
+pub(crate) async fn send_card(tx: &Tx, task: &Task, approval: Approval) -> Result<Approval> {
+    if task.origin_id.is_some() {
+        chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
+    }
+    Ok(approval)
 }
 
 pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
@@ -124,7 +162,18 @@ pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
     Ok(())
 }
 
-/// Asks in the dashboard, and in the chat that the task came from.
+fn about(kind: ApprovalKind, key: String) -> ActiveModel {
+    ActiveModel {
+        kind: Set(kind),
+        key: Set(key),
+        network: Set(false),
+        unconfined: Set(false),
+        hosts: Set(Json(Vec::new())),
+        plan: Set(Json(None)),
+        ..Default::default()
+    }
+}
+
 async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result<Approval> {
     let asked = ActiveModel {
         id: Set(ApprovalId(tx.next_number().await?)),
@@ -136,7 +185,6 @@ async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result
     };
     let approval = asked.insert(tx.db()).await?;
     events::record(tx, About::Task(task), "approval.requested", SERVER, event).await?;
-    chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
     Ok(approval)
 }
 

@@ -4,7 +4,7 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 
 use super::record::{ActiveModel, Column, Entity};
-use super::{Approval, ApprovalKind, ApprovalStatus, card, open};
+use super::{Approval, ApprovalKind, ApprovalStatus, about, card, open, send_card};
 use crate::{ApprovalId, Db, Json, Result, TaskId, Tx, pipeline, tasks};
 
 /// A person has to read all of what they allow.
@@ -32,18 +32,16 @@ pub async fn ask(tx: &Tx, task: TaskId, permit: Permit) -> Result<Approval> {
     let task = tasks::get(tx, task).await?;
     let asked = ActiveModel {
         summary: Set(card::permit_summary(&task, &permit)),
-        kind: Set(permit.kind),
-        key: Set(permit.key),
         command: Set(Some(permit.command)),
         network: Set(permit.network),
         hosts: Set(Json(permit.hosts)),
         unconfined: Set(permit.unconfined),
         commit: Set(permit.commit),
-        ..Default::default()
+        ..about(permit.kind, permit.key)
     };
     let approval = open(tx, &task, asked, format!("asks to run a command for {}", task.label())).await?;
     pipeline::await_decision(tx, &task, task.stage, &approval).await?;
-    Ok(approval)
+    send_card(tx, &task, approval).await
 }
 
 /// What a person has decided about it, if they have.

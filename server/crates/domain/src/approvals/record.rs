@@ -13,7 +13,7 @@ pub struct Model {
     pub kind: ApprovalKind,
     /// What exactly is asked for, within its task.
     pub key: String,
-    /// For every kind but a merge.
+    /// For a command, a set-up or a check.
     pub command: Option<String>,
     pub network: bool,
     pub unconfined: bool,
@@ -21,11 +21,12 @@ pub struct Model {
     pub hosts: crate::Json<Vec<String>>,
     /// What a set-up or a check runs on.
     pub commit: Option<String>,
+    pub plan: crate::Json<Option<crate::pipeline::Plan>>,
     pub carried_out: bool,
     pub status: ApprovalStatus,
     /// What is asked, as plain text.
     pub summary: String,
-    /// A username.
+    /// A username or, for a plan, perhaps the lead's name.
     pub decided_by: Option<String>,
     pub decided_at: Option<DateTimeUtc>,
     pub comment: Option<String>,
@@ -47,7 +48,9 @@ pub enum ApprovalStatus {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 pub enum ApprovalKind {
+    /// A commit, to be merged or put up as a pull request.
     Merge,
+    Plan,
     /// One that an agent wants to run.
     Command,
     /// The workspace's set-up command, on manifests that a task has changed or outside the sandbox.

@@ -11,6 +11,7 @@ pub enum Command {
     Reject(ApprovalId, Option<String>),
     Retry(TaskId, Option<String>),
     Stop(TaskId),
+    Revert(TaskId),
     Pause(TaskId),
     Tell(TaskId, String),
     Freeze,
@@ -28,7 +29,7 @@ pub enum Command {
 
 impl Command {
     /// For a platform's command menu: each name, and what it does.
-    pub const MENU: [(&str, &str); 14] = [
+    pub const MENU: [(&str, &str); 15] = [
         ("status", "What needs you, and what is under way"),
         ("tasks", "The newest tasks"),
         ("approve", "Merge: approve N"),
@@ -37,6 +38,7 @@ impl Command {
         ("pause", "Pause a task: pause N"),
         ("retry", "Take up a blocked or paused task: retry N"),
         ("stop", "Cancel a task: stop N"),
+        ("revert", "Take a merged task back: revert N"),
         ("budget", "What has been spent"),
         ("freeze", "Stop all agents"),
         ("resume", "Let all agents go on"),
@@ -75,6 +77,7 @@ impl Command {
             "reject" => Self::Misspelled("/reject N what to change"),
             "retry" => number.map_or(Self::Misspelled("/retry N"), |task| Self::Retry(task, comment)),
             "stop" => number.map_or(Self::Misspelled("/stop N"), Self::Stop),
+            "revert" => number.map_or(Self::Misspelled("/revert N"), Self::Revert),
             "pause" => number.map_or(Self::Misspelled("/pause N"), Self::Pause),
             "tell" => {
                 number.zip(comment).map_or(Self::Misspelled("/tell N message"), |(task, text)| Self::Tell(task, text))

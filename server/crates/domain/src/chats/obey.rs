@@ -3,7 +3,7 @@
 use super::{Command, Conversation, Converse, Notice, literal, say};
 use crate::approvals::{self, ApprovalKind, ApprovalStatus, Decision};
 use crate::runs::{self, Subject};
-use crate::tasks::{self, Status, Task, TaskFilter};
+use crate::tasks::{self, Stage, Status, Task, TaskFilter};
 use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx, freeze, jobs, money};
 
 const LISTED: i32 = 15;
@@ -51,6 +51,10 @@ async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command:
             format!("Taking up **{}** again.", literal(&task.label()))
         }
         Command::Stop(id) => format!("Cancelled **{}**.", literal(&tasks::cancel(tx, actor, id).await?.label())),
+        Command::Revert(id) => {
+            let revert = tasks::revert(tx, actor, id, Some(conversation.id)).await?;
+            format!("Created **{}**. It is checked and approved like any other change.", literal(&revert.label()))
+        }
         Command::Status => status(tx, actor).await?,
         Command::Tasks => {
             let newest = tasks::list(tx, actor, &TaskFilter::default(), &PageRequest::first(LISTED)).await?.items;
@@ -79,12 +83,20 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
     }
     let approval = approvals::decide(tx, actor, id, decision).await?;
     let task = approval.task_id;
-    Ok(Notice::from(match (approval.status, approval.comment) {
-        (status, _) if approval.kind != ApprovalKind::Merge => format!("The command is {status}, and #{task} goes on."),
-        (ApprovalStatus::Approved, _) => format!("Approved. Merging #{task}."),
-        (_, Some(_)) => format!("Rejected. #{task} goes back to its agent with your comment."),
-        (_, None) => format!("Rejected. Nothing of #{task} was merged."),
-    }))
+    let reply = match (approval.kind, approval.status, approval.comment) {
+        (ApprovalKind::Merge, ApprovalStatus::Approved, _) if tasks::get(tx, task).await?.stage == Stage::Merge => {
+            format!("Approved. Merging #{task}.")
+        }
+        (ApprovalKind::Merge | ApprovalKind::Plan, ApprovalStatus::Approved, _) => {
+            format!("Approved. #{task} goes on.")
+        }
+        (ApprovalKind::Merge | ApprovalKind::Plan, _, Some(_)) => {
+            format!("Rejected. #{task} goes back to its agent with your comment.")
+        }
+        (ApprovalKind::Merge | ApprovalKind::Plan, _, None) => format!("Rejected. Nothing of #{task} was merged."),
+        (_, status, _) => format!("The command is {status}, and #{task} goes on."),
+    };
+    Ok(reply.into())
 }
 
 async fn status(db: &Db, actor: &Actor) -> Result<String> {

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use lease::Lease;
 pub use queue::enqueue;
 pub(crate) use queue::{
-    announce, cancel, enqueue_ranked, forget, is_live, live_claims, recall, recall_agents, running, wake,
+    announce, cancel, enqueue_ranked, forget, is_live, live_claims, recall, recall_agents, rerank, running, wake,
 };
 pub use record::{Change, Lane};
 use serde::Serialize;

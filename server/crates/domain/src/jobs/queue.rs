@@ -36,6 +36,11 @@ pub(crate) async fn enqueue_ranked<J: Job>(tx: &Tx, job: &J, rank: i32) -> Resul
     Ok(())
 }
 
+pub(crate) async fn rerank(tx: &Tx, job: &impl Job, rank: i32) -> Result<()> {
+    Entity::update_many().col_expr(Column::Rank, rank.into()).filter(is(job)).exec(tx.db()).await?;
+    Ok(())
+}
+
 /// Like [`enqueue`], but only if the job exists.
 pub(crate) async fn wake(tx: &Tx, job: &impl Job) -> Result<()> {
     let wake =

@@ -46,4 +46,6 @@ pub enum Change {
     Room,
     /// A freeze is lifted, or a workspace is active again.
     Go,
+    /// The task before it leaves the merge queue.
+    Turn,
 }

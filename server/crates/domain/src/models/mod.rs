@@ -18,7 +18,8 @@ use crate::events::{self, About};
 use crate::input::Field;
 use crate::jobs::{self, Change};
 use crate::money::prices::{self, Tariff};
-use crate::{Actor, Error, ModelId, Result, Right, Store, Tx};
+use crate::runs::Usage;
+use crate::{Actor, Error, ModelId, Result, Right, Store, Tx, money};
 
 const NAME: Field = Field { name: "name", label: "model's id", max_chars: 200 };
 const BASE_URL: Field = Field { name: "baseUrl", label: "URL", max_chars: 2000 };
@@ -30,8 +31,8 @@ const FIXED: ModelId = ModelId(0);
 
 #[async_trait::async_trait]
 pub trait ModelProbe: Send + Sync {
-    /// Sends one short request. The error is a sentence for a person.
-    async fn probe(&self, endpoint: &Endpoint) -> Result<(), String>;
+    /// Sends one short request, and says what that used. The error is a sentence for a person.
+    async fn probe(&self, endpoint: &Endpoint) -> Result<Usage, String>;
 }
 
 /// Reads an environment variable. Only those of a chosen provider are ever asked for.
@@ -145,7 +146,7 @@ impl Models {
             context_window,
             ..Default::default()
         };
-        self.probe(&chosen.with_variables(&self.variables)?).await?;
+        self.probe(actor, &chosen.with_variables(&self.variables)?).await?;
         let by = actor.clone();
         let save = async move |tx: Tx| {
             let default = Entity::find().all(tx.db()).await?.into_iter().find(|model| model.is_default);
@@ -170,7 +171,7 @@ impl Models {
         let model = self.all().await?.into_iter().find(|model| id.map_or(model.is_default, |id| model.id == id));
         let model = model
             .ok_or_else(|| Error::NotFound(if id.is_some() { "There is no such model." } else { NONE_SET }.into()))?;
-        self.probe(&model.endpoint).await?;
+        self.probe(actor, &model.endpoint).await?;
         self.resume_waiting_work().await?;
         self.describe(actor, model.id).await
     }
@@ -218,8 +219,10 @@ impl Models {
         Ok(chosen)
     }
 
-    async fn probe(&self, endpoint: &Endpoint) -> Result<()> {
-        self.probe.probe(endpoint).await.map_err(|problem| Error::invalid("model", problem))
+    async fn probe(&self, actor: &Actor, endpoint: &Endpoint) -> Result<()> {
+        let usage = self.probe.probe(endpoint).await.map_err(|problem| Error::invalid("model", problem))?;
+        let (person, model) = (actor.person(), endpoint.name.clone());
+        self.store.write(async move |tx| money::charge_test(&tx, person, model, usage).await).await
     }
 
     async fn describe(&self, actor: &Actor, id: ModelId) -> Result<ModelSettings> {

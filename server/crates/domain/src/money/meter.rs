@@ -9,14 +9,15 @@ use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, Iterable, QueryFilter};
 
 use super::call::{Column, Entity};
 use super::caps::{self, Cap};
-use super::prices::{Tariff, cost};
+use super::prices::{self, Tariff, cost};
 use super::tally::{self, Entries};
 use super::{Call, CallState, Dollars, Payer, Scope, Spend};
+use crate::agents::{self, Role};
 use crate::chats::{self, literal};
 use crate::events::{self, About, SERVER};
 use crate::jobs::{self, Change, Lease};
 use crate::runs::Usage;
-use crate::{Db, Result, RunId, Tx, people, tasks};
+use crate::{Db, PersonId, Result, RunId, Tx, people, tasks};
 
 /// With room for less output than this, a call would only be cut off.
 const MIN_OUTPUT_TOKENS: i64 = 256;
@@ -207,6 +208,20 @@ pub(crate) async fn charge_cut_off_calls(tx: &Tx) -> Result<()> {
         record(tx, [bill.settled]).await?;
     }
     Ok(())
+}
+
+/// Counts the test of a model as a call of the concierge's. No cap refuses it: it is how an admin mends a model.
+pub(crate) async fn charge_test(tx: &Tx, person: PersonId, model: String, usage: Usage) -> Result<()> {
+    let payer = Payer { task: None, workspace: None, person, agent: agents::holding(tx, Role::Concierge).await?.id };
+    let quote =
+        Quote { tariff: Tariff::of(&model, &prices::all(tx).await?), model, input_tokens: 0, max_output_tokens: 0 };
+    // It belongs to no run, so only the tallies keep it.
+    let meter = Meter { payer, run: RunId(0), claim: (0, 0), caps: Arc::new([]) };
+    let mut entries = Entries::default();
+    entries.charge(
+        &Bill::used(meter.reservation(&quote, Utc::now().timestamp_micros(), 0), &quote.tariff, usage, true).settled,
+    );
+    entries.post(tx).await.map(drop)
 }
 
 /// Takes back a reservation that went over a cap, and makes the largest that there is room for.

@@ -16,5 +16,5 @@ pub use account::{Payer, Period, Scope};
 pub use amount::{Dollars, Spend};
 pub use call::{CallState, Model as Call};
 pub use meter::{Bill, Grant, Meter, Quote};
-pub(crate) use meter::{charge_cut_off_calls, exchange};
+pub(crate) use meter::{charge_cut_off_calls, charge_test, exchange};
 pub use reports::{Report, calls_of_task, of_tasks, overview, report};

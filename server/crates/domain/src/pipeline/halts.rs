@@ -2,15 +2,15 @@
 
 use sea_orm::ActiveValue::Set;
 
-use super::{AdvanceTask, queue};
+use super::{AdvanceTask, merge_queue, queue};
 use crate::chats::{self, literal};
 use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
 use crate::runs::{self, Step, Subject};
 use crate::store::Signal;
-use crate::tasks::{self, Changes, Stage, Status, Task};
+use crate::tasks::{self, Changes, Stage, Status, Task, claims};
 use crate::workspaces::{Workspace, WorkspaceState};
-use crate::{Db, Json, Result, TaskId, Tx, agents, freeze, jobs, money, receipts};
+use crate::{Db, Json, Result, TaskId, Tx, agents, approvals, freeze, jobs, money, receipts};
 
 const REASON_CHARS: usize = 1500;
 
@@ -55,10 +55,16 @@ pub async fn standstill(db: &Db, workspace: &Workspace) -> Result<Option<String>
     Ok(freeze::current(db).await?.map(|freeze| freeze.reason()))
 }
 
+/// [`wait`], for a [`standstill`].
+pub async fn stand_by(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
+    merge_queue::leave(tx, id).await?;
+    wait(tx, id, reason).await
+}
+
 /// Says why a task is not moving, when that needs nobody's attention. One that is blocked stays so.
 pub async fn wait(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
     let task = tasks::get(tx, id).await?;
-    if task.status != Status::Blocked {
+    if task.status != Status::Blocked && task.status_reason.as_ref() != Some(&reason) {
         tasks::move_to(tx, &task, task.stage.queued_status(), task.stage, Some(reason)).await?;
         tx.signal(Signal::Progress(Progress::Task(id)));
     }
@@ -67,15 +73,18 @@ pub async fn wait(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
 
 /// Returns whether there was another agent. It gets the files as they are, and a run of its own.
 pub(super) async fn hand_over(tx: &Tx, task: &Task, cause: &str) -> Result<bool> {
-    let failing = match task.stage {
-        Stage::Code => agents::of_task(tx, task).await?,
-        Stage::Review => agents::reviewer_of(tx, task).await?,
-        _ => return Ok(false),
-    };
+    let failing =
+        if task.stage.is_work() { Some(agents::of_task(tx, task).await?) } else { agents::judge_of(tx, task).await? };
+    let Some(failing) = failing else { return Ok(false) };
     let failed: Vec<_> = task.failed_agents.iter().copied().chain([failing.id]).collect();
-    let Some(next) = agents::holding_except(tx, failing.role, &failed).await? else { return Ok(false) };
+    let next = if task.stage.is_work() {
+        agents::holding_except(tx, failing.role, &failed).await?
+    } else {
+        agents::judge_except(tx, task, &failed).await?
+    };
+    let Some(next) = next else { return Ok(false) };
     close_run(tx, task).await?;
-    let agent_id = Set(if task.stage == Stage::Code { Some(next.id) } else { task.agent_id });
+    let agent_id = Set(if task.stage.is_work() { Some(next.id) } else { task.agent_id });
     tasks::change(tx, task.id, Changes { agent_id, failed_agents: Set(Json(failed)), ..Default::default() }).await?;
     let summary =
         format!("handed {} from {} to {}: {}", task.label(), failing.name, next.name, abridge(cause, REASON_CHARS));
@@ -96,8 +105,12 @@ pub(super) async fn with_attempts(db: &Db, task: &Task, cause: &str, attempts: i
 
 /// The next run starts with an empty context, so it is told again why the work last came back.
 async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
-    if task.stage == Stage::Review {
-        return runs::close(tx, Subject::Review(task.id, receipts::current(tx, task.id).await?.id)).await;
+    if task.stage == Stage::PlanApproval {
+        let Some(plan) = approvals::pending_for(tx, &[task.id]).await?.pop() else { return Ok(()) };
+        return runs::close(tx, Subject::Plan(task.id, plan.id)).await;
+    }
+    if !task.stage.is_work() {
+        return runs::close(tx, Subject::Review(task.id, receipts::current(tx, task.id).await?.id, task.stage)).await;
     }
     if let Some(transcript) = runs::resume(tx, Subject::Work(task.id)).await? {
         let request = transcript.steps().iter().skip(1).filter_map(Step::request).next_back();
@@ -112,6 +125,7 @@ async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
 /// The person is told once for each reason.
 async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     let (task, reason) = (tasks::get(tx, id).await?, abridge(reason, REASON_CHARS));
+    merge_queue::leave(tx, id).await?;
     if task.status == Status::Blocked && task.status_reason.as_ref() == Some(&reason) {
         return Ok(task);
     }
@@ -122,5 +136,6 @@ async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     if !tasks::just_blocked_alike(tx, &task, &reason).await? {
         chats::tell_owner(tx, &task, notice.into()).await?;
     }
-    tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await
+    let blocked = tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await?;
+    claims::release_later(tx, &task).await.map(|()| blocked)
 }

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::halts::{hand_over, with_attempts};
-use super::{block, hold};
+use super::{block, hold, merge_queue};
 use crate::events::Progress;
 use crate::jobs::{Job, Lane};
 use crate::store::Signal;
@@ -24,6 +24,7 @@ impl Job for AdvanceTask {
 
     async fn note_setback(&self, tx: &Tx, cause: &str, failures: i32) -> Result<()> {
         let task = tasks::get(tx, self.0).await?;
+        merge_queue::leave(tx, task.id).await?;
         if task.status.has_ended() || failures > PATIENCE {
             return Ok(());
         }

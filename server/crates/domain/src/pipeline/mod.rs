@@ -1,28 +1,43 @@
-//! A task's way from its agent to the target branch: code, checks, review, approval, merge.
+//! A task's way from its agent to the target branch, through the stages of its workspace.
 //!
 //! These are the only moves that there are. The server makes them, through the lease of the task's [`AdvanceTask`]
 //! job, and each refuses a task that is not in the stage that it is for.
 
-mod evidence;
+mod checks;
 mod halts;
 mod jobs;
 mod landing;
+pub mod merge_queue;
+mod plans;
+mod reviews;
+mod route;
+mod tracker;
 mod work;
 
-pub use evidence::{NewReview, fenced, record_check, record_review, skip_check};
-pub use halts::{block, escalate, hold, hold_for_budget, standstill, wait};
+pub use checks::{Finding, failed_on_target, record_check};
+pub use halts::{block, escalate, hold, hold_for_budget, stand_by, standstill, wait};
 pub use jobs::AdvanceTask;
-pub use landing::{Landing, begin_publishing, not_published, record_already_there, record_conflict, record_merge};
+pub(crate) use landing::landed;
+pub use landing::{
+    Landing, begin_publishing, not_published, record_already_there, record_conflict, record_landing, record_merge,
+    record_refusal,
+};
+pub use plans::{Plan, PlannedTask, respond_to_plan, submit_plan};
+pub use reviews::{NewReview, record_review, submit_tests};
+pub(crate) use route::delivery;
+pub use route::{go_on, is_ready};
 use sea_orm::ActiveValue::Set;
+pub use tracker::{StageState, Tracked, track};
+pub(crate) use work::complete_by_subtasks;
 pub use work::{
-    Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,
+    Beginning, Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,
     take_feedback, tell_agent,
 };
 
 use crate::approvals::{Approval, ApprovalKind, ApprovalStatus};
 use crate::events::{self, About, Progress, SERVER};
 use crate::store::Signal;
-use crate::tasks::{self, Changes, Priority, Stage, Status, Task};
+use crate::tasks::{self, Changes, Priority, Stage, Status, Task, claims};
 use crate::{Actor, Error, Result, TaskId, Tx};
 
 /// How often work goes back to its agent before a person is asked. Lower asks needlessly, higher burns money.
@@ -45,42 +60,61 @@ pub fn short(commit: &str) -> &str {
     commit.get(..7).unwrap_or(commit)
 }
 
+/// A Markdown code block that nothing in the text can close.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{}\n{fence}", text.trim_end())
+}
+
 /// Has a worker take the task up at this stage.
 pub(crate) async fn queue(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
-    let rank = match task.priority {
-        Priority::Urgent => 0,
-        Priority::High => 2,
-        Priority::Medium => 4,
-        Priority::Low => 6,
-    };
-    // Of equals, work that is nearly done goes before work that has not begun.
-    crate::jobs::enqueue_ranked(tx, &AdvanceTask(task.id), rank + i32::from(stage == Stage::Code)).await?;
+    crate::jobs::enqueue_ranked(tx, &AdvanceTask(task.id), rank(task.priority, stage)).await?;
     tasks::move_to(tx, task, stage.queued_status(), stage, None).await
+}
+
+/// Of equals, work that is nearly done goes before work that has not begun.
+pub(crate) fn rank(priority: Priority, stage: Stage) -> i32 {
+    (Priority::Urgent as i32 - priority as i32) * 2 + i32::from(stage.is_work())
 }
 
 /// The task holds no job meanwhile.
 pub(crate) async fn await_decision(tx: &Tx, task: &Task, stage: Stage, approval: &Approval) -> Result<Task> {
     crate::jobs::forget(tx, &AdvanceTask(task.id)).await?;
+    if stage == Stage::Merge {
+        merge_queue::leave(tx, task.id).await?;
+    }
     let reason = format!("Waiting for a person to decide approval #{}.", approval.id);
     tasks::move_to(tx, task, Status::Review, stage, Some(reason)).await
 }
 
 pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, actor: &Actor) -> Result<Task> {
-    if approval.kind != ApprovalKind::Merge {
-        return queue(tx, task, task.stage).await;
+    let approved = approval.status == ApprovalStatus::Approved;
+    match (approval.kind, &*approval.plan) {
+        (ApprovalKind::Merge, _) if approved => {
+            let stage = route::next_stage(tx, task).await?;
+            if stage == Stage::Merge {
+                merge_queue::join(tx, task).await?;
+            }
+            queue(tx, task, stage).await
+        }
+        (ApprovalKind::Merge, _) => follow_rejection(tx, task, approval, actor, "change").await,
+        (_, Some(plan)) => plans::follow_decision(tx, task, approval, plan, actor).await,
+        (_, None) => queue(tx, task, task.stage).await,
     }
-    if approval.status == ApprovalStatus::Approved {
-        return queue(tx, task, Stage::Merge).await;
-    }
+}
+
+/// `what` is the change or the plan that a person has rejected.
+async fn follow_rejection(tx: &Tx, task: &Task, approval: &Approval, person: &Actor, what: &str) -> Result<Task> {
     tasks::change(tx, task.id, Changes { reworks: Set(0), ..Default::default() }).await?;
-    let name = actor.name();
+    let name = person.name();
     if let Some(comment) = &approval.comment {
-        add_instruction(tx, task, format!("{name} rejected your change, and says:\n\n{comment}")).await?;
-        return queue(tx, task, Stage::Code).await;
+        add_instruction(tx, task, format!("{name} rejected your {what}, and says:\n\n{comment}")).await?;
+        return queue(tx, task, task.stage.back()).await;
     }
     // The agent could only guess, at the owner's cost.
-    add_feedback(tx, task, format!("{name} rejected your change.")).await?;
-    enter(tx, task, Stage::Code).await?;
+    add_feedback(tx, task, format!("{name} rejected your {what}.")).await?;
+    enter(tx, task, task.stage.back()).await?;
     block(tx, task.id, format!("{name} rejected it without a comment. Retry it with what to change, or cancel it."))
         .await
 }
@@ -97,21 +131,26 @@ async fn add_feedback(tx: &Tx, task: &Task, more: String) -> Result<()> {
     tasks::change(tx, task.id, Changes { feedback: Set(Some(feedback)), ..Default::default() }).await
 }
 
-pub(crate) async fn end(tx: &Tx, task: &Task, status: Status, reason: Option<String>) -> Result<Task> {
-    let ended = tasks::move_to(tx, task, status, task.stage, reason).await?;
+async fn complete(tx: &Tx, task: &Task, reason: Option<String>) -> Result<Task> {
+    let ended = tasks::move_to(tx, task, Status::Completed, task.stage, reason).await?;
+    clear_away(tx, &ended).await.map(|()| ended)
+}
+
+/// For a task that has ended: frees its checkout and its files, and starts those that waited for it.
+pub(crate) async fn clear_away(tx: &Tx, task: &Task) -> Result<()> {
     match task.base_commit {
         Some(_) => crate::jobs::enqueue(tx, &AdvanceTask(task.id)).await?,
         None => crate::jobs::forget(tx, &AdvanceTask(task.id)).await?,
     }
-    tasks::start_those_waiting(tx, task.workspace_id).await?;
-    Ok(ended)
+    claims::release(tx, task).await?;
+    tasks::start_dependents(tx, task.id).await
 }
 
 /// Returns the work to its agent. `why` is a sentence for a person, `feedback` is for the agent.
-async fn send_back(tx: &Tx, task: &Task, why: &str, feedback: String) -> Result<Task> {
+pub(crate) async fn send_back(tx: &Tx, task: &Task, why: &str, feedback: String) -> Result<Task> {
     add_feedback(tx, task, feedback).await?;
     tasks::change(tx, task.id, Changes { reworks: Set(task.reworks + 1), ..Default::default() }).await?;
-    let returned = enter(tx, task, Stage::Code).await?;
+    let returned = enter(tx, task, task.stage.back()).await?;
     if task.reworks < MAX_REWORKS {
         return Ok(returned);
     }
@@ -119,11 +158,18 @@ async fn send_back(tx: &Tx, task: &Task, why: &str, feedback: String) -> Result<
 }
 
 /// For the worker that holds the task, and goes straight on with it.
-async fn enter(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
+pub(crate) async fn enter(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
+    // It may have given up its files while it was blocked.
+    if task.status == Status::Blocked
+        && let Some(reason) = claims::take(tx, task).await?
+    {
+        crate::jobs::forget(tx, &AdvanceTask(task.id)).await?;
+        return tasks::move_to(tx, task, Status::Pending, stage, Some(reason)).await;
+    }
     tasks::move_to(tx, task, stage.status(), stage, None).await
 }
 
-async fn in_stage(tx: &Tx, id: TaskId, stages: &[Stage]) -> Result<Task> {
+pub(crate) async fn in_stage(tx: &Tx, id: TaskId, stages: &[Stage]) -> Result<Task> {
     let task = tasks::get(tx, id).await?;
     if task.status.has_ended() || !stages.contains(&task.stage) {
         return Err(Error::Conflict(format!("That cannot be done to #{id} in the {} stage.", task.stage)));

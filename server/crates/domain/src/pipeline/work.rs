@@ -5,14 +5,15 @@ use pack::{Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::{add_feedback, block, end, enter, in_stage, short};
+use super::route::proceed;
+use super::{add_feedback, block, complete, in_stage, send_back, short};
 use crate::chats::{self, literal};
-use crate::events::{self, About, Progress};
+use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
-use crate::receipts::{self, Diff};
+use crate::receipts::{self, Diff, Flag, Receipt};
 use crate::store::Signal;
-use crate::tasks::{self, Changes, Stage, Status, Task};
-use crate::{Db, Error, Result, TaskId, Tx, agents};
+use crate::tasks::{self, Changes, Stage, Task};
+use crate::{Db, Error, ReceiptId, Result, TaskId, Tx, agents, pulls};
 
 const ACTIVITY_CHARS: usize = 200;
 
@@ -32,12 +33,33 @@ pub struct Submission {
     pub commit: String,
     pub summary: String,
     pub diff: Diff,
+    pub flags: Vec<Flag>,
+    /// What has changed since each of some earlier receipts.
+    pub since: Vec<(ReceiptId, Diff)>,
 }
 
-/// Records where in the repository the task starts from.
-pub async fn begin_work(tx: &Tx, id: TaskId, branch: String, base: String) -> Result<()> {
-    tasks::change(tx, id, Changes { branch: Set(Some(branch)), base_commit: Set(Some(base)), ..Default::default() })
-        .await
+/// Where in the repository a task starts.
+#[derive(Clone, Debug)]
+pub struct Beginning {
+    /// The target.
+    pub branch: String,
+    pub base: String,
+    /// A change that it takes up: a branch's, a pull request's or a revert.
+    pub taken_up: Option<Pack>,
+}
+
+pub async fn begin_work(tx: &Tx, id: TaskId, Beginning { branch, base, taken_up }: Beginning) -> Result<()> {
+    let start_commit = Set(taken_up.as_ref().map(|pack| pack.commit.clone()));
+    tasks::change(
+        tx,
+        id,
+        Changes { branch: Set(Some(branch)), base_commit: Set(Some(base)), start_commit, ..Default::default() },
+    )
+    .await?;
+    match taken_up {
+        Some(pack) => save_work(tx, id, pack).await,
+        None => Ok(()),
+    }
 }
 
 /// Records what the task's files are now.
@@ -92,33 +114,60 @@ pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task>
     if task.feedback.is_some() {
         return Ok(task);
     }
-    let receipt = receipts::open(tx, id, submission).await?;
+    let unresolved = receipts::unresolved_conflicts(&submission.diff).join(", ");
+    if !unresolved.is_empty() {
+        let why = format!("Conflict markers are still in {unresolved}.");
+        return send_back(tx, &task, &why, format!("{why} Resolve them, keeping what both sides meant.")).await;
+    }
+    let agent = agent_name(tx, &task).await?;
+    if let Some(returned) = pulls::return_unchanged(tx, &task, &agent, &submission).await? {
+        return Ok(returned);
+    }
+    open_receipt(tx, &task, &agent, submission).await?;
+    proceed(tx, &task).await
+}
+
+pub(super) async fn open_receipt(tx: &Tx, task: &Task, agent: &str, submission: Submission) -> Result<Receipt> {
+    let receipt = receipts::open(tx, task, submission).await?;
     let summary = format!("submitted {} for {}", short(&receipt.commit), task.label());
-    events::record(tx, About::Task(&task), "task.submitted", &agent_name(tx, &task).await?, summary).await?;
-    enter(tx, &task, Stage::Checks).await
+    events::record(tx, About::Task(task), "task.submitted", agent, summary).await.map(|()| receipt)
 }
 
 /// Ends a task whose agent changed nothing, and says plainly that nothing was merged.
-pub async fn conclude(tx: &Tx, id: TaskId, answer: String) -> Result<Task> {
+pub async fn conclude(tx: &Tx, id: TaskId, words: String) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Code]).await?;
     let agent = agent_name(tx, &task).await?;
     if task.feedback.is_some() {
         return Ok(task);
     }
     let fault = match receipts::latest(tx, id).await? {
-        Some(_) => Some(format!("{agent} took back all of its changes, and says: {answer}")),
-        None => answer.trim().is_empty().then(|| format!("{agent} stopped with no change and no answer.")),
+        Some(_) => Some(format!("{agent} took back all of its changes, and says: {words}")),
+        None => words.trim().is_empty().then(|| format!("{agent} stopped with no change and no answer.")),
     };
     if let Some(fault) = fault {
         add_feedback(tx, &task, "You ended your turn with no change to submit. Try again.".into()).await?;
         return block(tx, id, fault).await;
     }
+    answer(tx, &task, &agent, words).await
+}
+
+/// For a task whose subtasks have each landed by themselves.
+pub(crate) async fn complete_by_subtasks(tx: &Tx, task: &Task, count: usize) -> Result<Task> {
+    let done = if count == 1 { "Its subtask is".into() } else { format!("Its {count} subtasks are") };
+    let reason = format!("{done} complete. It had nothing of its own to merge.");
+    chats::tell_origin(tx, task, format!("**{}** is done. {reason}", literal(&task.label())).into()).await?;
+    events::record(tx, About::Task(task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
+        .await?;
+    complete(tx, task, Some(reason)).await
+}
+
+pub(super) async fn answer(tx: &Tx, task: &Task, agent: &str, answer: String) -> Result<Task> {
     let reason = format!("Nothing was merged: {agent} answered without changing any file.");
     let notice = format!("**{}** has an answer. {}\n\n{answer}", literal(&task.label()), literal(&reason));
-    chats::tell_origin(tx, &task, notice.into()).await?;
-    tasks::change(tx, id, Changes { answer: Set(Some(answer)), ..Default::default() }).await?;
-    events::record(tx, About::Task(&task), "task.completed", &agent, format!("answered {}", task.label())).await?;
-    end(tx, &task, Status::Completed, Some(reason)).await
+    chats::tell_origin(tx, task, notice.into()).await?;
+    tasks::change(tx, task.id, Changes { answer: Set(Some(answer)), ..Default::default() }).await?;
+    events::record(tx, About::Task(task), "task.completed", agent, format!("answered {}", task.label())).await?;
+    complete(tx, task, Some(reason)).await
 }
 
 async fn agent_name(db: &Db, task: &Task) -> Result<String> {

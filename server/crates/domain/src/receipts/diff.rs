@@ -33,13 +33,26 @@ pub enum FileChange {
     Renamed,
 }
 
-/// Apart from the receipt, which lists read. The patches are in the order of its files.
+impl ChangedFile {
+    /// Its path, and the one before if it was renamed.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path.as_str()).chain(self.old_path.as_deref())
+    }
+}
+
+/// Stands for the commit's parent, where a diff is not since an earlier receipt.
+pub(super) const SINCE_BASE: ReceiptId = ReceiptId(0);
+
+/// Apart from the receipt, which lists read.
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "diffs")]
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub receipt_id: ReceiptId,
-    pub patches: crate::Json<Vec<String>>,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub since_id: ReceiptId,
+    pub files: crate::Json<Vec<(ChangedFile, String)>>,
     pub cut: bool,
 }
+
 crate::store::entity!();

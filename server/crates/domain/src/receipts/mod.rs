@@ -3,24 +3,37 @@
 
 mod check;
 mod diff;
+mod flags;
+pub mod looks;
 mod record;
 mod review;
+mod text;
 
 use std::collections::HashMap;
 
-pub use check::Model as Check;
+pub use check::{CheckOutcome, Model as Check};
 use chrono::Utc;
 pub use diff::{ChangedFile, Diff, FileChange};
+pub(crate) use flags::unresolved_conflicts;
+pub use flags::{Concern, Flag, flags_of};
 pub(crate) use record::ActiveModel as Changes;
 pub use record::Model as Receipt;
 use record::{Column, Entity};
-pub use review::{Model as Review, ReviewComment, Verdict};
+pub use review::{Model as Review, Verdict};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
+pub(crate) use text::findings;
+pub use text::markdown;
 
-use crate::pipeline::{NewReview, Submission};
-use crate::workspaces::CheckRun;
-use crate::{AgentId, Db, Error, Json, ReceiptId, Result, TaskId, Tx};
+use crate::pipeline::{Finding, Submission};
+use crate::tasks::{Stage, Task};
+use crate::workspaces::Gate;
+use crate::{Actor, AgentId, Db, Error, Json, ReceiptId, Result, ReviewId, Right, TaskId, Tx, comments};
+
+pub async fn find(db: &Db, actor: &Actor, id: ReceiptId) -> Result<Option<Receipt>> {
+    actor.require(Right::View)?;
+    Ok(Entity::find_by_id(id).one(db).await?)
+}
 
 /// Oldest first.
 pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Receipt>> {
@@ -53,9 +66,16 @@ pub async fn checks(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Check>> {
     Ok(checks.order_by_asc(check::Column::Id).all(db).await?)
 }
 
-pub async fn has_passed(db: &Db, receipt: ReceiptId, command: &str, commit: &str) -> Result<bool> {
-    let checks = checks(db, &[receipt]).await?;
-    Ok(checks.iter().any(|check| check.passed && check.command == command && check.commit == commit))
+/// Those of the gates that have yet to pass on this commit of a receipt.
+pub async fn unpassed(db: &Db, receipt: ReceiptId, mut gates: Vec<Gate>, commit: &str) -> Result<Vec<Gate>> {
+    if !gates.is_empty() {
+        let on_commit =
+            check::Entity::find().filter(check::Column::ReceiptId.eq(receipt)).filter(check::Column::Commit.eq(commit));
+        let passed = on_commit.filter(check::Column::Outcome.is_in([CheckOutcome::Passed, CheckOutcome::Flaky]));
+        let passed: Vec<String> = passed.select_only().column(check::Column::Command).into_tuple().all(db).await?;
+        gates.retain(|gate| !passed.contains(&gate.command));
+    }
+    Ok(gates)
 }
 
 /// Oldest first.
@@ -65,29 +85,43 @@ pub async fn reviews(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Review>> {
 }
 
 pub async fn diff(db: &Db, receipt: &Receipt) -> Result<Diff> {
-    let stored =
-        diff::Entity::find_by_id(receipt.id).one(db).await?.ok_or_else(|| Error::missing("a receipt's diff"))?;
-    Ok(Diff { files: receipt.files.iter().cloned().zip(stored.patches.0).collect(), cut: stored.cut })
+    diff_since(db, receipt, diff::SINCE_BASE).await?.ok_or_else(|| Error::missing("a receipt's diff"))
 }
 
-pub(crate) async fn open(tx: &Tx, task: TaskId, submission: Submission) -> Result<Receipt> {
-    let (files, patches) = submission.diff.files.into_iter().unzip();
+/// What its author changed after an earlier receipt. It is kept for the one before, and for each person's last look.
+pub async fn diff_since(db: &Db, receipt: &Receipt, earlier: ReceiptId) -> Result<Option<Diff>> {
+    let stored = diff::Entity::find_by_id((receipt.id, earlier)).one(db).await?;
+    Ok(stored.map(|stored| Diff { files: stored.files.0, cut: stored.cut }))
+}
+
+pub(crate) async fn open(tx: &Tx, task: &Task, submission: Submission) -> Result<Receipt> {
     let receipt = Changes {
-        task_id: Set(task),
+        task_id: Set(task.id),
+        asked: Set(task.request()),
         branch: Set(submission.branch),
         base_commit: Set(submission.base),
         commit: Set(submission.commit),
+        work_commit: Set(task.work_commit.clone().unwrap_or_default()),
         summary: Set(submission.summary),
-        files: Set(Json(files)),
+        files: Set(Json(submission.diff.files.iter().map(|(file, _)| file.clone()).collect())),
+        flags: Set(Json(submission.flags)),
         unchecked: Set(false),
+        low_risk: Set(false),
         publishing: Set(false),
+        merged_by_github: Set(false),
         created_at: Set(Utc::now()),
         ..Default::default()
     };
     let receipt = receipt.insert(tx.db()).await?;
-    let diff =
-        diff::ActiveModel { receipt_id: Set(receipt.id), patches: Set(Json(patches)), cut: Set(submission.diff.cut) };
-    diff::Entity::insert(diff).exec_without_returning(tx.db()).await?;
+    let diffs = submission.since.into_iter().chain([(diff::SINCE_BASE, submission.diff)]).map(|(since, diff)| {
+        diff::ActiveModel {
+            receipt_id: Set(receipt.id),
+            since_id: Set(since),
+            files: Set(Json(diff.files)),
+            cut: Set(diff.cut),
+        }
+    });
+    diff::Entity::insert_many(diffs).exec_without_returning(tx.db()).await?;
     Ok(receipt)
 }
 
@@ -96,29 +130,46 @@ pub(crate) async fn change(tx: &Tx, id: ReceiptId, changes: Changes) -> Result<(
     Ok(())
 }
 
-/// The receipt goes by its newest check, so one that fails on the way to the merge shows.
-pub(crate) async fn add_check(tx: &Tx, id: ReceiptId, command: &str, commit: &str, run: &CheckRun) -> Result<()> {
+/// A failure shows on the receipt, also one on the way to the merge.
+pub(crate) async fn add_check(tx: &Tx, id: ReceiptId, finding: &Finding) -> Result<()> {
     let check = check::ActiveModel {
         id: NotSet,
         receipt_id: Set(id),
-        command: Set(command.into()),
-        commit: Set(commit.into()),
-        passed: Set(run.passed),
-        output: Set(run.output.clone()),
-        millis: Set(run.took.as_millis().try_into().unwrap_or(i64::MAX)),
+        name: Set(finding.gate.name.clone()),
+        command: Set(finding.gate.command.clone()),
+        commit: Set(finding.commit.clone()),
+        outcome: Set(finding.outcome),
+        output: Set(finding.output.clone()),
+        millis: Set(finding.took.as_millis().try_into().unwrap_or(i64::MAX)),
+        created_at: Set(Utc::now()),
     };
     check::Entity::insert(check).exec_without_returning(tx.db()).await?;
-    change(tx, id, Changes { checks_passed: Set(Some(run.passed)), unchecked: Set(false), ..Default::default() }).await
+    if finding.outcome.lets_through() {
+        return Ok(());
+    }
+    change(tx, id, Changes { checks_passed: Set(Some(false)), unchecked: Set(false), ..Default::default() }).await
 }
 
-pub(crate) async fn add_review(tx: &Tx, id: ReceiptId, reviewer: AgentId, review: NewReview) -> Result<Review> {
+pub(crate) async fn add_review(
+    tx: &Tx,
+    id: ReceiptId,
+    (agent, stage): (AgentId, Stage),
+    verdict: Verdict,
+    summary: String,
+) -> Result<Review> {
     let review = review::ActiveModel {
         id: NotSet,
         receipt_id: Set(id),
-        agent_id: Set(reviewer),
-        verdict: Set(review.verdict),
-        summary: Set(review.summary),
-        comments: Set(Json(review.comments)),
+        agent_id: Set(agent),
+        stage: Set(stage),
+        verdict: Set(verdict),
+        summary: Set(summary),
     };
     Ok(review.insert(tx.db()).await?)
+}
+
+/// For a tester's verdict, which is about the commit that has its tests.
+pub(crate) async fn move_review(tx: &Tx, review: ReviewId, to: ReceiptId) -> Result<()> {
+    review::ActiveModel { id: Set(review), receipt_id: Set(to), ..Default::default() }.update(tx.db()).await?;
+    comments::move_with_review(tx, review, to).await
 }

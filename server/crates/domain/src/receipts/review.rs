@@ -1,18 +1,18 @@
 use sea_orm::entity::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::{AgentId, ReceiptId};
+use crate::tasks::Stage;
+use crate::{AgentId, ReceiptId, ReviewId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "reviews")]
 pub struct Model {
-    #[sea_orm(primary_key)]
-    pub id: i64,
+    #[sea_orm(primary_key, auto_increment = true)]
+    pub id: ReviewId,
     pub receipt_id: ReceiptId,
     pub agent_id: AgentId,
+    pub stage: Stage,
     pub verdict: Verdict,
     pub summary: String,
-    pub comments: crate::Json<Vec<ReviewComment>>,
 }
 crate::store::entity!();
 
@@ -21,11 +21,4 @@ crate::store::entity!();
 pub enum Verdict {
     Approve,
     RequestChanges,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct ReviewComment {
-    pub path: Option<String>,
-    pub line: Option<u32>,
-    pub text: String,
 }

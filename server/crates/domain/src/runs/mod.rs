@@ -11,14 +11,16 @@ pub use compaction::{Compaction, Streak, excerpt};
 pub use record::Model as Run;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect};
 pub use step::{REMINDER, Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
 pub use stored_step::Model as StoredStep;
 pub use transcript::{Next, Transcript};
 
 use crate::agents::Agent;
+use crate::tasks::{Stage, Task};
 use crate::{
-    ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId, TaskId, Tx, agents, people,
+    AgentId, ApprovalId, ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId, TaskId, Tx,
+    agents, people,
 };
 
 /// On the high side for prose and code alike, which take nearer four.
@@ -29,8 +31,10 @@ const BYTES_PER_TOKEN: i64 = 3;
 pub enum Subject {
     /// Doing a task, through all of its rework.
     Work(TaskId),
-    /// Reviewing one submitted commit.
-    Review(TaskId, ReceiptId),
+    /// Judging one submitted commit, in one stage.
+    Review(TaskId, ReceiptId, Stage),
+    /// Judging one plan.
+    Plan(TaskId, ApprovalId),
     Chat(ConversationId, PersonId),
 }
 
@@ -78,6 +82,13 @@ pub async fn close(tx: &Tx, subject: Subject) -> Result<()> {
     Ok(())
 }
 
+/// Every agent that has had the task as its own.
+pub(crate) async fn authors(db: &Db, task: &Task) -> Result<Vec<AgentId>> {
+    let runs = Entity::find().filter(Column::Subject.eq(Subject::Work(task.id).key()));
+    let earlier: Vec<AgentId> = runs.select_only().column(Column::AgentId).into_tuple().all(db).await?;
+    Ok(earlier.into_iter().chain(task.agent_id).collect())
+}
+
 /// What all of a task's runs hold for a person to read, oldest first.
 pub async fn steps_of_task(db: &Db, task: TaskId, page: &PageRequest) -> Result<Page<StoredStep>> {
     use stored_step::{Column, Entity};
@@ -105,7 +116,8 @@ impl Subject {
     fn key(self) -> String {
         match self {
             Self::Work(task) => format!("work:{task}"),
-            Self::Review(_, receipt) => format!("review:{receipt}"),
+            Self::Review(_, receipt, stage) => format!("{stage}:{receipt}"),
+            Self::Plan(_, approval) => format!("plan:{approval}"),
             // With the person, so that an account which is paired anew inherits nobody's context.
             Self::Chat(conversation, person) => format!("chat:{conversation}:{person}"),
         }
@@ -113,7 +125,7 @@ impl Subject {
 
     fn task(self) -> Option<TaskId> {
         match self {
-            Self::Work(task) | Self::Review(task, _) => Some(task),
+            Self::Work(task) | Self::Review(task, ..) | Self::Plan(task, _) => Some(task),
             Self::Chat(..) => None,
         }
     }

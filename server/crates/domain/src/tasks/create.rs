@@ -1,19 +1,19 @@
 use chrono::Utc;
-use sea_orm::ActiveModelTrait;
 use sea_orm::ActiveValue::Set;
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 
-use super::{Changes, Priority, Stage, Status, Task, by_ids, counts, waiting};
+use super::record::{Column, Entity};
+use super::{Changes, Priority, Stage, Status, Task, change, counts, edit, get, graph, waiting};
 use crate::events::{self, About};
-use crate::input::Field;
+use crate::input::{self, Field, abridge};
 use crate::money::caps;
 use crate::workspaces::{Workspace, WorkspaceState};
-use crate::{Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, workspaces};
+use crate::{
+    Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, paths, receipts, workspaces,
+};
 
 const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
 const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 200_000 };
-const FILE: Field = Field { name: "files", label: "path", max_chars: 1000 };
-/// Of files, and of tasks to wait for.
-const MAX_LISTED: usize = 500;
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTask {
@@ -23,80 +23,164 @@ pub struct NewTask {
     /// Without one, it stays pending until it is assigned.
     pub role: Option<String>,
     pub files: Vec<String>,
+    pub labels: Vec<String>,
     pub depends_on: Vec<TaskId>,
+    /// If that one has yet to start, it waits for this.
+    pub parent: Option<TaskId>,
+    /// By default its parent's, or else the workspace's.
+    pub target_branch: Option<String>,
+    /// A branch to review, test or continue.
+    pub start_branch: Option<String>,
+    /// The number of a pull request to review, test or continue.
+    pub start_pull_request: Option<i64>,
+    /// Has its subtasks land on one feature branch, which it then takes to the target.
+    pub share_branch: bool,
     pub budget_tokens: Option<i64>,
     pub origin: Option<ConversationId>,
 }
 
 /// With a role, work starts at once, unless it has to wait for other tasks.
 pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask) -> Result<Task> {
-    actor.require(Right::Work)?;
-    let Workspace { state, name, .. } = workspaces::get(tx, workspace).await?;
-    if state == WorkspaceState::Archived {
-        return Err(Error::Conflict(format!("The workspace {name} is archived, and takes no new tasks.")));
+    let task = new.insert(tx, actor, workspace, Default::default()).await?;
+    if let Some(parent) = task.parent_id {
+        waiting::reconsider(tx, parent).await?;
     }
-    let title = TITLE.line(&new.title)?;
-    let agent = match &new.role {
-        Some(role) => Some(agents::for_task(tx, role).await?.id),
-        None => None,
-    };
-    let now = Utc::now();
-    let row = Changes {
-        description: Set(DESCRIPTION.optional(new.description.as_deref())?.unwrap_or_default()),
-        files: Set(Json(files(&new.files)?)),
-        depends_on: Set(Json(dependencies(tx, workspace, new.depends_on).await?)),
+    if task.agent_id.is_some() { waiting::start_or_wait(tx, task).await } else { Ok(task) }
+}
 
-        id: Set(TaskId(tx.next_number().await?)),
-        workspace_id: Set(workspace),
-        owner_id: Set(actor.person()),
-        origin_id: Set(new.origin),
-        agent_id: Set(agent),
-        folded_title: Set(title.to_lowercase()),
-        title: Set(title),
-        priority: Set(new.priority),
-        paused: Set(false),
-        over_budget: Set(false),
-        instructions: Set(String::new()),
-        failed_agents: Set(Json(Vec::new())),
-        status: Set(Status::Pending),
-        stage: Set(Stage::Code),
-        reworks: Set(0),
-        created_at: Set(now),
-        updated_at: Set(now),
+/// Creates the task that takes a merged change back. It goes through the same pipeline.
+pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<ConversationId>) -> Result<Task> {
+    actor.require(Right::Work)?;
+    let task = get(tx, id).await?;
+    let Some(receipts::Receipt { merged_commit: Some(commit), branch, .. }) = receipts::latest(tx, id).await? else {
+        return Err(Error::Conflict(format!("Nothing of #{id} was merged, so there is nothing to revert.")));
+    };
+    let standing = Entity::find()
+        .filter(Column::RevertsId.eq(id))
+        .filter(Column::Status.is_not_in([Status::Cancelled, Status::Failed]));
+    if let Some(earlier) = standing.one(tx.db()).await? {
+        return Err(Error::Conflict(format!("#{} already reverts #{id}.", earlier.id)));
+    }
+    let new = NewTask {
+        title: format!("Revert \"{}\"", abridge(&task.title, TITLE.max_chars - 20)),
+        description: Some(format!("This reverts commit {commit}.")),
+        priority: Priority::High,
+        role: Some(agents::Role::Coder.to_string()),
+        target_branch: Some(branch),
+        origin,
+        ..NewTask::default()
+    };
+    let reverting = Changes {
+        reverts_id: Set(Some(id)),
+        unattended: Set(true),
+        into_feature_branch: Set(task.into_feature_branch),
         ..Default::default()
     };
-    let task = row.insert(tx.db()).await?;
-    if let Some(tokens) = new.budget_tokens {
-        caps::limit_tokens(tx, task.id, tokens).await?;
-    }
-    counts::add(tx, workspace, &[(Status::Pending, 1)]).await?;
-    events::record(tx, About::Task(&task), "task.created", actor.name(), format!("created {}", task.label())).await?;
-    if agent.is_some() { waiting::start_or_wait(tx, task).await } else { Ok(task) }
+    let revert = new.insert(tx, actor, task.workspace_id, reverting).await?;
+    events::record(
+        tx,
+        About::Task(&task),
+        "task.reverting",
+        actor.name(),
+        format!("asked to revert {}, in #{}", task.label(), revert.id),
+    )
+    .await?;
+    waiting::start_or_wait(tx, revert).await
 }
 
-fn files(patterns: &[String]) -> Result<Vec<String>> {
-    within_limit(FILE.name, patterns.len())?;
-    patterns
-        .iter()
-        .map(|pattern| FILE.required(pattern.trim().trim_start_matches("./").trim_start_matches('/')))
-        .collect()
-}
-
-/// They exist before the new task does, so there can be no cycle.
-async fn dependencies(db: &Db, workspace: WorkspaceId, mut ids: Vec<TaskId>) -> Result<Vec<TaskId>> {
-    ids.sort_unstable();
-    ids.dedup();
-    within_limit("dependsOn", ids.len())?;
-    let found = by_ids(db, &ids).await?;
-    match ids.iter().find(|&&id| !found.iter().any(|task| task.id == id && task.workspace_id == workspace)) {
-        Some(id) => Err(Error::invalid("dependsOn", format!("There is no task #{id} in this workspace."))),
-        None => Ok(ids),
+impl NewTask {
+    /// Stores it as pending. `more` has the columns that only the server sets.
+    pub(crate) async fn insert(self, tx: &Tx, actor: &Actor, workspace: WorkspaceId, more: Changes) -> Result<Task> {
+        actor.require(Right::Work)?;
+        let workspace = workspaces::get(tx, workspace).await?;
+        let mut row = self.row(tx, &workspace, more).await?;
+        (row.id, row.owner_id) = (Set(TaskId(tx.next_number().await?)), Set(actor.person()));
+        let mut task = row.insert(tx.db()).await?;
+        if self.share_branch && !task.into_feature_branch {
+            task.feature_branch = Some(task.branch_name());
+            change(tx, task.id, Changes { feature_branch: Set(task.feature_branch.clone()), ..Default::default() })
+                .await?;
+        }
+        graph::join(tx, &task, self.depends_on).await?;
+        if let Some(tokens) = self.budget_tokens {
+            caps::limit_tokens(tx, task.id, tokens).await?;
+        }
+        counts::add(tx, workspace.id, &[(Status::Pending, 1)]).await?;
+        events::record(tx, About::Task(&task), "task.created", actor.name(), format!("created {}", task.label()))
+            .await?;
+        Ok(task)
     }
-}
 
-fn within_limit(field: &'static str, count: usize) -> Result<()> {
-    if count > MAX_LISTED {
-        return Err(Error::Limit { field, message: format!("{field} may list at most {MAX_LISTED}.") });
+    /// Refuses all that is wrong with it but its dependencies, and writes nothing.
+    pub(crate) async fn row(&self, db: &Db, workspace: &Workspace, more: Changes) -> Result<Changes> {
+        if workspace.state == WorkspaceState::Archived {
+            return Err(Error::Conflict(format!(
+                "The workspace {} is archived, and takes no new tasks.",
+                workspace.name
+            )));
+        }
+        let (title, now) = (TITLE.line(&self.title)?, Utc::now());
+        let agent = match &self.role {
+            Some(role) => Some(agents::for_task(db, role).await?.id),
+            None => None,
+        };
+        let row = Changes {
+            description: Set(DESCRIPTION.optional(self.description.as_deref())?.unwrap_or_default()),
+            files: Set(Json(paths::cleaned("files", &self.files)?)),
+            labels: Set(Json(edit::labels(&self.labels)?)),
+            workspace_id: Set(workspace.id),
+            parent_id: Set(self.parent),
+            origin_id: Set(self.origin),
+            agent_id: Set(agent),
+            folded_title: Set(title.to_lowercase()),
+            title: Set(title),
+            priority: Set(self.priority),
+            unattended: Set(more.unattended.try_as_ref() == Some(&true)),
+            paused: Set(false),
+            over_budget: Set(false),
+            instructions: Set(String::new()),
+            failed_agents: Set(Json(Vec::new())),
+            status: Set(Status::Pending),
+            stage: Set(Stage::Code),
+            reworks: Set(0),
+            created_at: Set(now),
+            updated_at: Set(now),
+            ..more
+        };
+        self.with_branches(db, workspace, row).await
     }
-    Ok(())
+
+    async fn with_branches(&self, db: &Db, workspace: &Workspace, row: Changes) -> Result<Changes> {
+        let mut branch = input::branch("targetBranch", self.target_branch.as_deref())?;
+        let start_branch = input::branch("startBranch", self.start_branch.as_deref())?;
+        let pull_request = |fault| Err(Error::invalid("startPullRequest", fault));
+        match self.start_pull_request {
+            Some(..=0) => return pull_request("A pull request's number starts at 1."),
+            Some(_) if start_branch.is_some() => {
+                return pull_request("Start from a branch or from a pull request, not from both.");
+            }
+            Some(_) if workspace.github_repo.is_none() => {
+                return pull_request("This workspace has no GitHub repository. Name it in the workspace's settings.");
+            }
+            _ => {}
+        }
+        if workspace.repo_url.is_none() && (branch.is_some() || start_branch.is_some() || self.share_branch) {
+            return Err(Error::invalid("targetBranch", "This workspace has no repository, and so no branches."));
+        }
+        let mut into_feature_branch = row.into_feature_branch.try_as_ref() == Some(&true);
+        if let Some(parent) = self.parent {
+            let parent = graph::parent(db, workspace.id, parent).await?;
+            if branch.is_none() {
+                into_feature_branch = parent.into_feature_branch || parent.feature_branch.is_some();
+                branch = parent.feature_branch.or(parent.branch);
+            }
+        }
+        Ok(Changes {
+            branch: Set(branch),
+            into_feature_branch: Set(into_feature_branch),
+            start_branch: Set(start_branch),
+            start_pull_request: Set(self.start_pull_request),
+            ..row
+        })
+    }
 }

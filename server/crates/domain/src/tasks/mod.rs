@@ -1,28 +1,36 @@
 //! Tasks: what people and agents do to them, and how they are listed. `pipeline` is what the server does to them.
 
+pub mod claims;
 mod counts;
 mod create;
+mod edit;
+pub mod graph;
 mod queries;
 mod record;
+mod stage;
 mod steer;
 mod waiting;
 
 use chrono::Utc;
 pub use counts::{StatusCounts, counts};
-pub use create::{NewTask, create};
+pub use create::{NewTask, create, revert};
+pub use edit::{TaskChanges, update};
 pub use queries::{TaskFilter, by_ids, count, find, get, list};
 pub(crate) use queries::{just_blocked_alike, under_way};
 pub(crate) use record::ActiveModel as Changes;
 use record::{Column, Entity};
-pub use record::{Model as Task, Priority, Stage, Status};
+pub use record::{Model as Task, Priority, Status};
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
+pub use stage::Stage;
+pub(crate) use steer::send_to_agent;
 pub use steer::{assign, cancel, pause, retry, steer};
-pub(crate) use waiting::start_those_waiting;
+pub(crate) use waiting::{start_dependents, start_or_wait};
 
+use crate::pipeline::merge_queue;
 use crate::{Result, TaskId, Tx};
 
-/// Every change of status goes through here, which keeps the counts true.
+/// Every change of status goes through here, which keeps the counts and the merge queue true.
 pub(crate) async fn move_to(
     tx: &Tx,
     task: &Task,
@@ -32,6 +40,9 @@ pub(crate) async fn move_to(
 ) -> Result<Task> {
     if status != task.status {
         counts::add(tx, task.workspace_id, &[(task.status, -1), (status, 1)]).await?;
+    }
+    if task.stage == Stage::Merge && (stage, status) != (Stage::Merge, Status::Review) {
+        merge_queue::leave(tx, task.id).await?;
     }
     let moved = Changes {
         id: Set(task.id),

@@ -7,7 +7,7 @@ use sea_orm::{
 use super::record::{Column, Entity};
 use super::{Status, Task, counts};
 use crate::input::Field;
-use crate::{Actor, Db, Error, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
+use crate::{Actor, Db, Error, Json, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
 
 const SEARCH: Field = Field { name: "search", label: "search", max_chars: 500 };
 
@@ -17,6 +17,7 @@ pub struct TaskFilter {
     pub status: Option<Status>,
     /// A part of the title in any letter case, or a number.
     pub search: Option<String>,
+    pub label: Option<String>,
 }
 
 /// Newest first.
@@ -27,7 +28,7 @@ pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageReques
 
 pub async fn count(db: &Db, actor: &Actor, filter: &TaskFilter) -> Result<i64> {
     actor.require(Right::View)?;
-    if filter.search.is_some() {
+    if filter.search.is_some() || filter.label.is_some() {
         return Ok(matching(filter)?.count(db).await?.cast_signed());
     }
     Ok(counts(db, filter.workspace.as_ref().map(std::slice::from_ref)).await?.total(filter.status))
@@ -69,12 +70,20 @@ fn matching(filter: &TaskFilter) -> Result<Select<Entity>> {
     Ok(Entity::find()
         .apply_if(filter.workspace, |tasks, id| tasks.filter(Column::WorkspaceId.eq(id)))
         .apply_if(filter.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
+        .apply_if(SEARCH.optional(filter.label.as_deref())?, |tasks, label| {
+            tasks.filter(Column::Labels.like(holding(&Json(label).text())))
+        })
         .apply_if(SEARCH.optional(filter.search.as_deref())?, |tasks, search| tasks.filter(found_by(&search))))
 }
 
 fn found_by(search: &str) -> Condition {
-    let literal = search.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
     Condition::any()
-        .add(Column::FoldedTitle.like(LikeExpr::new(format!("%{literal}%")).escape('!')))
+        .add(Column::FoldedTitle.like(holding(search)))
         .add_option(search.parse::<TaskId>().ok().map(|id| Column::Id.eq(id)))
+}
+
+/// Matches lower-case text that has this in it.
+fn holding(part: &str) -> LikeExpr {
+    let literal = part.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    LikeExpr::new(format!("%{literal}%")).escape('!')
 }

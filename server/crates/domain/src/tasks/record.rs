@@ -1,5 +1,6 @@
 use sea_orm::entity::prelude::*;
 
+use super::Stage;
 use crate::{AgentId, ConversationId, PersonId, TaskId, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
@@ -14,12 +15,30 @@ pub struct Model {
     pub agent_id: Option<AgentId>,
     pub title: String,
     /// The title in lower case, which SQLite cannot work out for other scripts.
-    pub(super) folded_title: String,
+    pub(crate) folded_title: String,
     pub description: String,
     pub priority: Priority,
     /// Paths or globs that no other task may own at the same time.
     pub files: crate::Json<Vec<String>>,
-    pub depends_on: crate::Json<Vec<TaskId>>,
+    /// In lower case.
+    pub labels: crate::Json<Vec<String>>,
+    pub parent_id: Option<TaskId>,
+    /// The merged task whose change it takes back.
+    pub reverts_id: Option<TaskId>,
+    /// A branch whose change it takes up.
+    pub start_branch: Option<String>,
+    /// The number of a pull request whose change it takes up.
+    pub start_pull_request: Option<i64>,
+    /// Its files as it took them up.
+    pub start_commit: Option<String>,
+    /// Where its subtasks land, so that their work reaches the target together.
+    pub feature_branch: Option<String>,
+    /// Its target is the feature branch of a task above it.
+    pub into_feature_branch: bool,
+    /// The server submits the change that it takes up. Its agent comes in only if that is sent back.
+    pub unattended: bool,
+    /// The accepted plan that it follows.
+    pub plan: Option<String>,
     pub status: Status,
     /// Blocked because a person said so.
     pub paused: bool,
@@ -33,7 +52,7 @@ pub struct Model {
     /// What is happening right now.
     pub activity: Option<String>,
     pub activity_since: Option<DateTimeUtc>,
-    /// The target branch, fixed when work begins.
+    /// The target branch. If nobody names one, it is the workspace's when work begins.
     pub branch: Option<String>,
     /// The commit of the target branch that its work is on top of.
     pub base_commit: Option<String>,
@@ -79,18 +98,20 @@ pub enum Status {
     Cancelled,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, strum::Display)]
-#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Stage {
-    Code,
-    Checks,
-    Review,
-    Approval,
-    Merge,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, EnumIter, DeriveActiveEnum, strum::Display, strum::EnumString)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    EnumIter,
+    DeriveActiveEnum,
+    strum::Display,
+    strum::EnumString,
+)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Priority {
@@ -107,6 +128,19 @@ impl Model {
         format!("#{} {}", self.id, self.title)
     }
 
+    /// What it asks for, with all that people have added since.
+    pub fn request(&self) -> String {
+        let parts = [&self.title, &self.description, &self.instructions].map(String::as_str);
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The name for a branch of its own.
+    pub fn branch_name(&self) -> String {
+        const TITLE_CHARS: usize = 40;
+        let words: String = slug::slugify(&self.title).chars().take(TITLE_CHARS).collect();
+        format!("muster/{}-{words}", self.id).trim_end_matches('-').into()
+    }
+
     /// Why it waits, or else what it is doing.
     pub fn news(&self) -> Option<&str> {
         self.status_reason.as_deref().or(self.activity.as_deref())
@@ -119,17 +153,5 @@ impl Status {
 
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)
-    }
-}
-
-impl Stage {
-    /// The status of a task that waits for a worker in this stage.
-    pub(crate) fn queued_status(self) -> Status {
-        if self == Self::Code { Status::Assigned } else { Status::Review }
-    }
-
-    /// The status of a task that is moving through this stage.
-    pub fn status(self) -> Status {
-        if self == Self::Code { Status::InProgress } else { Status::Review }
     }
 }

@@ -2,19 +2,19 @@
 
 use sea_orm::ActiveValue::Set;
 
-use super::{Changes, Stage, Status, Task, change, get, move_to, waiting};
+use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to, waiting};
 use crate::approvals::COMMENT;
 use crate::events::{self, About};
 use crate::input::Field;
 use crate::pipeline::{self, AdvanceTask};
-use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, agents, approvals, jobs, money, receipts};
+use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts};
 
 const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_000 };
 
 pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let task = get(tx, id).await?;
-    if task.status != Status::Pending {
+    if task.status != Status::Pending || task.base_commit.is_some() {
         return Err(Error::Conflict(format!("#{id} has already been started.")));
     }
     let agent = agents::for_task(tx, role).await?;
@@ -28,25 +28,32 @@ pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Ta
 pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let (task, message) = (unended(tx, id).await?, MESSAGE.required(message)?);
+    comments::note(tx, id, actor.name(), &message).await?;
+    send_to_agent(tx, actor, &task, &message).await
+}
+
+/// [`steer`], for words that are already on record as comments.
+pub(crate) async fn send_to_agent(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<Task> {
+    let (id, back) = (unended(tx, task.id).await?.id, task.stage.back());
     events::record(
         tx,
-        About::Task(&task),
+        About::Task(task),
         "task.steered",
         actor.name(),
         format!("wrote to the agent of {}", task.label()),
     )
     .await?;
-    pass_on(tx, actor, &task, &message).await?;
-    if task.paused {
-        change(tx, id, Changes { stage: Set(Stage::Code), ..Default::default() }).await?;
+    pass_on(tx, actor, task, words).await?;
+    if task.paused || task.status == Status::Pending {
+        change(tx, id, Changes { stage: Set(back), ..Default::default() }).await?;
         return get(tx, id).await;
     }
-    if task.stage == Stage::Code && task.status != Status::Blocked {
+    if task.stage.is_work() && task.status != Status::Blocked {
         jobs::wake(tx, &AdvanceTask(id)).await?;
         return get(tx, id).await;
     }
-    interrupt(tx, &task).await?;
-    take_up_again(tx, &task, Stage::Code).await
+    interrupt(tx, task).await?;
+    take_up_again(tx, task, back).await
 }
 
 /// Cuts off what it is doing. [`retry`] has it go on from its last recorded step.
@@ -63,17 +70,31 @@ pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     events::record(tx, About::Task(&task), "task.paused", actor.name(), format!("paused {}", task.label())).await?;
     let paused = move_to(tx, &task, Status::Blocked, task.stage, Some(format!("Paused by {}.", actor.name()))).await?;
     change(tx, id, Changes { paused: Set(true), ..Default::default() }).await?;
+    claims::release_later(tx, &task).await?;
     Ok(Task { paused: true, ..paused })
 }
 
-/// Stops whatever it is running. Its work stays stored.
+/// Stops whatever it and its subtasks are running. Their work stays stored.
 pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = unended(tx, id).await?;
-    interrupt(tx, &task).await?;
-    events::record(tx, About::Task(&task), "task.cancelled", actor.name(), format!("cancelled {}", task.label()))
-        .await?;
-    pipeline::end(tx, &task, Status::Cancelled, Some(format!("Cancelled by {}.", actor.name()))).await
+    let (mut family, mut generation) = (Vec::new(), vec![unended(tx, id).await?]);
+    while !generation.is_empty() {
+        let ids: Vec<_> = generation.iter().map(|task| task.id).collect();
+        family.append(&mut generation);
+        generation = graph::subtasks(tx, &ids).await?;
+    }
+    // All are ended before any is cleared away, so that none starts or complains because another has gone.
+    let (reason, mut ended) = (format!("Cancelled by {}.", actor.name()), Vec::new());
+    for task in family.iter().filter(|task| !task.status.has_ended()) {
+        interrupt(tx, task).await?;
+        events::record(tx, About::Task(task), "task.cancelled", actor.name(), format!("cancelled {}", task.label()))
+            .await?;
+        ended.push(move_to(tx, task, Status::Cancelled, task.stage, Some(reason.clone())).await?);
+    }
+    for task in &ended {
+        pipeline::clear_away(tx, task).await?;
+    }
+    get(tx, id).await
 }
 
 /// Takes up a task that is blocked, paused or cancelled. With a comment, the work goes back to its agent. Without, a
@@ -89,16 +110,15 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     let (kind, verb) = if task.paused { ("task.resumed", "resumed") } else { ("task.retried", "retried") };
     events::record(tx, About::Task(&task), kind, actor.name(), format!("{verb} {}", task.label())).await?;
     if let Some(comment) = &comment {
+        comments::note(tx, id, actor.name(), comment).await?;
         pass_on(tx, actor, &task, comment).await?;
     }
-    if task.status.has_ended() {
-        // Its job may be clearing the checkout away, and is left to finish that first.
-        let revived = move_to(tx, &task, Status::Pending, Stage::Code, None).await?;
-        change(tx, id, fresh_start()).await?;
-        return if revived.agent_id.is_some() { waiting::start_or_wait(tx, revived).await } else { Ok(revived) };
+    // The job of one that has ended may be clearing the checkout away, and is left to finish that first.
+    if !task.status.has_ended() {
+        interrupt(tx, &task).await?;
     }
-    interrupt(tx, &task).await?;
-    take_up_again(tx, &task, if comment.is_some() { Stage::Code } else { task.stage }).await
+    let goes_back = comment.is_some() || task.status.has_ended() || task.stage == Stage::PlanApproval;
+    take_up_again(tx, &task, if goes_back { task.stage.back() } else { task.stage }).await
 }
 
 async fn unended(tx: &Tx, id: TaskId) -> Result<Task> {
@@ -119,6 +139,9 @@ async fn interrupt(tx: &Tx, task: &Task) -> Result<()> {
     }
     jobs::cancel(tx, &job).await?;
     money::charge_cut_off_calls(tx).await?;
+    if task.stage == Stage::PlanApproval {
+        pipeline::tell_agent(tx, task.id, "Nobody has decided on your plan. Submit it again.".into()).await?;
+    }
     approvals::withdraw(tx, task.id).await
 }
 
@@ -130,16 +153,11 @@ fn being_merged(id: TaskId) -> Error {
     Error::Conflict(format!("#{id} is being merged right now."))
 }
 
-async fn take_up_again(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
-    change(tx, task.id, fresh_start()).await?;
-    approvals::forget_refused_setups(tx, task.id).await?;
-    match waiting::without_lost_dependencies(tx, task).await? {
-        Some(unstarted) => waiting::start_or_wait(tx, unstarted).await,
-        None => pipeline::queue(tx, task, stage).await,
-    }
-}
-
 /// A person has had a say, so the limits that lead to asking one begin anew.
-fn fresh_start() -> Changes {
-    Changes { reworks: Set(0), failed_agents: Set(Json(Vec::new())), ..Default::default() }
+async fn take_up_again(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
+    change(tx, task.id, Changes { reworks: Set(0), failed_agents: Set(Json(Vec::new())), ..Default::default() })
+        .await?;
+    approvals::forget_refused_setups(tx, task.id).await?;
+    waiting::drop_lost_dependencies(tx, task.id).await?;
+    waiting::start_or_wait(tx, move_to(tx, task, Status::Pending, stage, None).await?).await
 }

@@ -1,6 +1,7 @@
 use sea_orm::entity::prelude::*;
 
-use crate::WorkspaceId;
+use super::{CommitStyle, Pipeline};
+use crate::{Json, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "workspaces")]
@@ -15,6 +16,14 @@ pub struct Model {
     pub repo_url: Option<String>,
     /// The whole URL, if it held credentials.
     pub(super) sealed_repo_url: Option<String>,
+    /// A token or an SSH key for the repository.
+    pub(super) sealed_credential: Option<String>,
+    /// Without one, work lands on the repository's default branch.
+    pub target_branch: Option<String>,
+    /// `owner/name`, if the repository is on GitHub.
+    pub github_repo: Option<String>,
+    pub pipeline: Json<Pipeline>,
+    pub commit_style: Json<CommitStyle>,
     pub state: WorkspaceState,
     /// Fetches dependencies. It alone has the network without asking.
     pub setup_command: Option<String>,

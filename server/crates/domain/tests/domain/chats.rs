@@ -71,7 +71,7 @@ async fn the_card_goes_to_the_origin_with_the_servers_facts_before_the_agents_wo
     let id = fixture.task_from_chat().await;
     fixture.pair("8", &fixture.owner).await;
     let approval = fixture.bring_to_approval(id).await;
-    let card = "**Merge #1 Fix *the* cart?**\n\nShop, commit `c0ffee0` into main. Checks passed. The reviewer approved it.\n\n\
+    let card = "**Merge #1 Fix *the* cart?**\n\nShop, commit `c0ffee0` into main. Checks passed. Passed by Reviewer.\n\n\
         - src/cart_total.rs (+2 −1)\n\n> Done.\n\nReply `approve 2`, or `reject 2` and what to change.";
     assert_eq!(fixture.said_to("7").await[1], card);
     assert_eq!(fixture.said_to("8").await.len(), 1);

@@ -6,15 +6,15 @@ use muster_domain::agents::{self, Role};
 use muster_domain::approvals::{self, Approval, Decision};
 use muster_domain::chats::{self, Incoming, Origin, Platform, accounts};
 use muster_domain::people::{self, Credentials};
-use muster_domain::pipeline::{self, NewReview, Submission};
-use muster_domain::receipts::{ChangedFile, Diff, FileChange, Verdict};
+use muster_domain::pipeline::{self, Finding, NewReview, Submission};
+use muster_domain::receipts::{self, ChangedFile, CheckOutcome, Diff, FileChange, Verdict};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
 use muster_domain::tasks::{self, NewTask, Task};
 use muster_domain::workspaces::supplies::Supply;
-use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, RepositoryProbe, Trial, Workspace};
-use muster_domain::{Actor, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, random_token};
+use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, Remote, RepositoryProbe, Trial, Workspace};
+use muster_domain::{Actor, AgentId, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, random_token};
 use sea_orm::{ConnectionTrait, Database, Statement};
-use secrecy::{ExposeSecret, SecretString};
+use secrecy::ExposeSecret;
 use tempfile::TempDir;
 
 pub(crate) const PASSWORD: &str = "a long made-up passphrase";
@@ -61,8 +61,18 @@ pub(crate) fn for_coder(title: &str) -> NewTask {
     NewTask { role: Some("coder".into()), ..titled(title) }
 }
 
-pub(crate) fn check_run(passed: bool, output: &str) -> CheckRun {
-    CheckRun { passed, output: output.into(), took: Duration::from_secs(1) }
+/// A file whose patch is these lines, each with its `+` or `-`.
+pub(crate) fn edit(path: &str, patch: &str) -> (ChangedFile, String) {
+    let count = |sign| patch.lines().filter(|line| line.starts_with(sign)).count() as u32;
+    let file = ChangedFile {
+        path: path.into(),
+        old_path: None,
+        change: FileChange::Modified,
+        added: count('+'),
+        removed: count('-'),
+        binary: false,
+    };
+    (file, format!("@@ -1 +1 @@\n{patch}\n"))
 }
 
 impl Fixture {
@@ -127,24 +137,64 @@ impl Fixture {
 
     /// An agent in a run that serves the owner.
     pub(crate) async fn agent(&self, role: Role, task: TaskId) -> Actor {
-        self.start_run(role, Subject::Work(task)).await.actor().clone()
+        let own =
+            agents::holding(self.db(), role).await.unwrap().id == self.task(task).await.agent_id.unwrap_or(AgentId(0));
+        let subject = if own { Subject::Work(task) } else { Subject::Plan(task, ApprovalId(0)) };
+        self.start_run(role, subject).await.actor().clone()
     }
 
     pub(crate) async fn submit(&self, id: TaskId, summary: &str) -> Result<Task> {
-        let (path, change) = ("src/cart_total.rs".into(), FileChange::Modified);
-        let file = ChangedFile { path, old_path: None, change, added: 2, removed: 1, binary: false };
+        self.submit_files(id, summary, vec![edit("src/cart_total.rs", "-a\n+b\n+c")]).await
+    }
+
+    pub(crate) async fn submit_files(
+        &self,
+        id: TaskId,
+        summary: &str,
+        files: Vec<(ChangedFile, String)>,
+    ) -> Result<Task> {
+        let diff = Diff { files, cut: false };
+        let flags =
+            receipts::flags_of(&diff, &workspaces::get(self.db(), self.shop.id).await?, |path| path == "Cargo.toml");
+        let since = receipts::looks::to_compare(self.db(), id)
+            .await?
+            .iter()
+            .map(|earlier| (earlier.id, diff.clone()))
+            .collect();
         let submission = Submission {
             branch: "main".into(),
             base: "base".into(),
             commit: COMMIT.into(),
             summary: summary.into(),
-            diff: Diff { files: vec![(file, "@@ -1 +1,2 @@\n-a\n+b\n+c\n".into())], cut: false },
+            diff,
+            flags,
+            since,
         };
         self.store.write(async move |tx| pipeline::submit(&tx, id, submission).await).await
     }
 
-    pub(crate) async fn check(&self, id: TaskId, run: CheckRun) -> Result<Task> {
-        self.store.write(async move |tx| pipeline::record_check(&tx, id, CHECK, COMMIT, &run).await).await
+    pub(crate) async fn check(&self, id: TaskId, outcome: CheckOutcome, output: &str) -> Result<Task> {
+        self.check_with(id, CHECK, outcome, output).await
+    }
+
+    pub(crate) async fn check_with(
+        &self,
+        id: TaskId,
+        command: &str,
+        outcome: CheckOutcome,
+        output: &str,
+    ) -> Result<Task> {
+        let gate =
+            workspaces::Gate { name: "Check".into(), command: command.into(), deadline: workspaces::USUAL_DEADLINE };
+        let finding = Finding {
+            gate,
+            commit: COMMIT.into(),
+            outcome,
+            output: output.into(),
+            took: Duration::from_secs(1),
+            changed_on_target: Vec::new(),
+        };
+        self.store.write(async move |tx| pipeline::record_check(&tx, id, &finding).await).await
     }
 
     pub(crate) async fn review_as(&self, actor: &Actor, id: TaskId, verdict: Verdict) -> Result<Task> {
@@ -155,7 +205,7 @@ impl Fixture {
     /// Takes a task whose agent is at work through to its approval.
     pub(crate) async fn bring_to_approval(&self, id: TaskId) -> Approval {
         self.submit(id, "Done.").await.unwrap();
-        self.check(id, check_run(true, "ok")).await.unwrap();
+        self.check(id, CheckOutcome::Passed, "ok").await.unwrap();
         self.review_as(&self.agent(Role::Reviewer, id).await, id, Verdict::Approve).await.unwrap();
         approvals::pending_for(self.db(), &[id]).await.unwrap().remove(0)
     }
@@ -210,17 +260,27 @@ pub(crate) struct Repositories;
 
 #[async_trait::async_trait]
 impl RepositoryProbe for Repositories {
-    async fn reach(&self, source: &SecretString) -> Result<(), String> {
-        if source.expose_secret().contains("gone") { Err("It could not be reached.".into()) } else { Ok(()) }
+    async fn reach(&self, remote: &Remote, _: Option<&str>) -> Result<(), String> {
+        if remote.source.expose_secret().contains("gone") { Err("It could not be reached.".into()) } else { Ok(()) }
     }
 
-    /// Gives away the address that it was handed, as the branch.
-    async fn inspect(&self, source: &SecretString) -> Result<Inspection, String> {
-        Ok(Inspection { branch: source.expose_secret().into(), suggested_setup: None, suggested_check: None })
+    /// Gives away the address that it was handed as the branch, and the credential as the set-up.
+    async fn inspect(&self, Remote { source, credential }: &Remote) -> Result<Inspection, String> {
+        let suggested_setup = credential.as_ref().map(|credential| credential.expose_secret().into());
+        Ok(Inspection {
+            branch: source.expose_secret().into(),
+            protected: false,
+            suggested_setup,
+            suggested_check: None,
+        })
+    }
+
+    fn locate_on_github(&self, repo_url: &str) -> Option<String> {
+        repo_url.strip_prefix("https://github.example/").map(Into::into)
     }
 
     async fn try_check(&self, trial: Trial) -> Result<CheckRun, String> {
-        Ok(check_run(true, &trial.check_command))
+        Ok(CheckRun { passed: true, output: trial.check_command, took: Duration::ZERO })
     }
 
     fn check_host(&self, pattern: &str) -> Result<String, String> {

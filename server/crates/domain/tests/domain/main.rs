@@ -4,16 +4,24 @@
 
 mod access;
 mod chats;
+mod claims;
 mod commands;
+mod comments;
 mod compaction;
 mod events;
 mod fixture;
+mod flags;
+mod graph;
 mod jobs;
+mod merge_queue;
 mod models;
 mod money;
+mod paths;
 mod people;
 mod pipeline;
+mod plans;
 mod runs;
+mod stages;
 mod steering;
 mod store;
 mod tasks;

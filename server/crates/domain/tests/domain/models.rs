@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
 use muster_domain::models::{self, Endpoint, ModelChoice, ModelProbe, Models, Provider, Slot};
-use muster_domain::{AgentId, Error, Result, agents};
+use muster_domain::runs::Usage;
+use muster_domain::{AgentId, Error, Result, agents, money};
 use secrecy::ExposeSecret;
 
 use crate::fixture::{Fixture, write_with};
@@ -12,8 +13,12 @@ struct RefusesWrongKey;
 
 #[async_trait::async_trait]
 impl ModelProbe for RefusesWrongKey {
-    async fn probe(&self, endpoint: &Endpoint) -> Result<(), String> {
-        if key(endpoint) == Some("wrong") { Err("The key was refused.".into()) } else { Ok(()) }
+    async fn probe(&self, endpoint: &Endpoint) -> Result<Usage, String> {
+        if key(endpoint) == Some("wrong") {
+            Err("The key was refused.".into())
+        } else {
+            Ok(Usage { input: 1000, output: 100, ..Usage::default() })
+        }
     }
 }
 
@@ -108,4 +113,14 @@ async fn an_agents_model_goes_before_its_roles_and_the_default_and_the_fallbacks
     write_with!(fixture.store, [owner], |tx| models::remove(tx, owner, c)).unwrap();
     assert!(matches!(write_with!(fixture.store, [owner], |tx| models::remove(tx, owner, a)), Err(Error::Conflict(_))));
     assert_eq!(route().await, "ba");
+}
+
+#[tokio::test]
+async fn the_test_of_a_model_counts_in_what_was_spent() {
+    let fixture = Fixture::new().await;
+    let models = models(&fixture, &[("MUSTER_MODEL", "anthropic/claude-haiku-4-5")]).unwrap();
+    models.test(&fixture.owner, None).await.unwrap();
+    let report = money::report(fixture.db(), &fixture.owner).await.unwrap();
+    assert_eq!((report.today.calls, report.today.tokens, report.today.cost), (1, 1100, money::Dollars(1500)));
+    assert_eq!((report.models[0].1, report.agents[0].1), (report.month, report.month));
 }

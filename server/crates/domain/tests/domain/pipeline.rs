@@ -1,29 +1,31 @@
 use muster_domain::agents::Role;
 use muster_domain::approvals::{self, ApprovalStatus};
 use muster_domain::pipeline::{self, Landing, fenced};
+use muster_domain::receipts::CheckOutcome::{Failed, Passed};
 use muster_domain::receipts::{self, Verdict};
 use muster_domain::tasks::{self, Stage, Status, Task};
 use muster_domain::{Error, Result, TaskId};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::fixture::{COMMIT, Fixture, check_run, for_coder, write_with};
+use crate::fixture::{COMMIT, Fixture, for_coder, write_with};
 
 impl Fixture {
-    async fn begin_publishing(&self, id: TaskId, commit: &str) -> Result<()> {
-        let landing = Landing { commit: commit.into(), parent: "base".into() };
+    pub(crate) async fn begin_publishing(&self, id: TaskId, commit: &str) -> Result<bool> {
+        let landing =
+            Landing { commit: commit.into(), parent: if commit == COMMIT { "base" } else { "a newer target" }.into() };
         self.store.write(async move |tx| pipeline::begin_publishing(&tx, id, landing).await).await
     }
 
-    async fn record_merge(&self, id: TaskId) -> Result<Task> {
+    pub(crate) async fn record_merge(&self, id: TaskId) -> Result<Task> {
         self.store.write(async move |tx| pipeline::record_merge(&tx, id).await).await
     }
 
-    async fn read_feedback(&self, id: TaskId) {
+    pub(crate) async fn read_feedback(&self, id: TaskId) {
         self.store.write(async move |tx| pipeline::take_feedback(&tx, id).await).await.unwrap();
     }
 
-    async fn retry(&self, id: TaskId, comment: &str) -> Result<Task> {
+    pub(crate) async fn retry(&self, id: TaskId, comment: &str) -> Result<Task> {
         let owner = &self.owner;
         write_with!(self.store, [owner, comment], |tx| tasks::retry(tx, owner, id, Some(comment)))
     }
@@ -51,7 +53,7 @@ async fn an_approved_commit_is_complete_only_once_it_has_landed() {
     fixture.decide(&fixture.owner, approval.id, true, "").await.unwrap();
     assert_eq!((fixture.task(id).await.status, fixture.jobs().await), (Status::Review, vec!["advance_task".into()]));
     assert!(matches!(fixture.record_merge(id).await, Err(Error::Conflict(_))));
-    assert!(matches!(fixture.begin_publishing(id, "an unchecked commit").await, Err(Error::Conflict(_))));
+    assert!(!fixture.begin_publishing(id, "an unchecked commit").await.unwrap());
 
     fixture.begin_publishing(id, COMMIT).await.unwrap();
     // No worker has it, so it may be cancelled. What git then says still holds.
@@ -65,8 +67,8 @@ async fn an_approved_commit_is_complete_only_once_it_has_landed() {
 async fn without_a_check_the_approval_says_unchecked() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;
+    fixture.execute("UPDATE workspaces SET check_command = NULL").await;
     fixture.submit(id, "Done.").await.unwrap();
-    fixture.store.write(async move |tx| pipeline::skip_check(&tx, id).await).await.unwrap();
     fixture.review_as(&fixture.agent(Role::Reviewer, id).await, id, Verdict::Approve).await.unwrap();
     assert!(approvals::pending_for(fixture.db(), &[id]).await.unwrap()[0].summary.contains("UNCHECKED"));
     let receipt = receipts::current(fixture.db(), id).await.unwrap();
@@ -80,7 +82,7 @@ async fn failed_checks_go_back_with_their_output_until_a_person_is_asked() {
     for round in 0..6 {
         fixture.read_feedback(id).await;
         fixture.submit(id, "Done.").await.unwrap();
-        let task = fixture.check(id, check_run(false, "expected 42\n")).await.unwrap();
+        let task = fixture.check(id, Failed, "expected 42\n").await.unwrap();
         assert_eq!(
             (task.stage, task.status),
             (Stage::Code, if round < 5 { Status::InProgress } else { Status::Blocked })
@@ -100,7 +102,7 @@ async fn only_another_agent_reviews() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;
     fixture.submit(id, "Done.").await.unwrap();
-    fixture.check(id, check_run(true, "")).await.unwrap();
+    fixture.check(id, Passed, "").await.unwrap();
     for actor in [fixture.agent(Role::Coder, id).await, fixture.owner.clone()] {
         assert!(matches!(fixture.review_as(&actor, id, Verdict::Approve).await, Err(Error::Forbidden(_))));
     }
@@ -155,7 +157,7 @@ async fn a_task_without_changes_says_that_nothing_was_merged() {
 
     let undone = fixture.create(for_coder("Undone")).await;
     fixture.submit(undone, "Done.").await.unwrap();
-    fixture.check(undone, check_run(false, "no")).await.unwrap();
+    fixture.check(undone, Failed, "no").await.unwrap();
     fixture.read_feedback(undone).await;
     assert_eq!(fixture.conclude(undone, "All good now.").await.status, Status::Blocked);
 }
@@ -175,7 +177,7 @@ async fn no_order_of_moves_merges_what_was_not_checked_reviewed_and_approved() {
                     fixture.read_feedback(id).await;
                     fixture.submit(id, "Done.").await.map(drop)
                 }
-                1 => fixture.check(id, check_run(well, "")).await.map(drop),
+                1 => fixture.check(id, if well { Passed } else { Failed }, "").await.map(drop),
                 2 => fixture
                     .review_as(&reviewer, id, if well { Verdict::Approve } else { Verdict::RequestChanges })
                     .await
@@ -184,7 +186,7 @@ async fn no_order_of_moves_merges_what_was_not_checked_reviewed_and_approved() {
                     Some(approval) => fixture.decide(&fixture.owner, approval.id, well, "Hm.").await.map(drop),
                     None => Ok(()),
                 },
-                4 => fixture.begin_publishing(id, COMMIT).await,
+                4 => fixture.begin_publishing(id, COMMIT).await.map(drop),
                 5 => fixture.record_merge(id).await.map(drop),
                 _ => fixture.retry(id, "").await.map(drop),
             };

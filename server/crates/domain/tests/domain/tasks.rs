@@ -1,7 +1,7 @@
 use muster_domain::tasks::{self, NewTask, Status, TaskFilter};
 use muster_domain::{Error, PageRequest, TaskId};
 
-use crate::fixture::{Fixture, for_coder, titled, write_with};
+use crate::fixture::{Fixture, titled, write_with};
 
 #[tokio::test]
 async fn a_task_starts_once_it_has_a_role() {
@@ -28,6 +28,11 @@ async fn bad_input_names_its_field_and_uses_up_no_number() {
         (NewTask { budget_tokens: Some(0), ..titled("x") }, "budgetTokens"),
         (NewTask { depends_on: vec![TaskId(99)], ..titled("x") }, "dependsOn"),
         (NewTask { files: vec!["./".into()], ..titled("x") }, "files"),
+        (NewTask { files: vec!["../secrets".into()], ..titled("x") }, "files"),
+        (NewTask { parent: Some(TaskId(99)), ..titled("x") }, "parentId"),
+        (NewTask { target_branch: Some("--upload-pack=x".into()), ..titled("x") }, "targetBranch"),
+        (NewTask { start_branch: Some("a..b".into()), ..titled("x") }, "startBranch"),
+        (NewTask { start_pull_request: Some(42), ..titled("x") }, "startPullRequest"),
     ];
     for (new, expected) in cases {
         let error = fixture.create_as(&fixture.owner, new).await.unwrap_err();
@@ -40,55 +45,14 @@ async fn bad_input_names_its_field_and_uses_up_no_number() {
 }
 
 #[tokio::test]
-async fn a_task_waits_for_those_it_depends_on() {
-    let fixture = Fixture::new().await;
-    let (first, second) = (fixture.create(for_coder("First")).await, fixture.create(for_coder("Second")).await);
-    let after_first = fixture.create(NewTask { depends_on: vec![first], ..for_coder("Third") }).await;
-    let after_both = fixture.create(NewTask { depends_on: vec![second, first], ..for_coder("Fourth") }).await;
-    assert_eq!(fixture.task(after_both).await.status_reason.unwrap(), "Waiting for #1.");
-
-    fixture.conclude(first, "Done.").await;
-    assert_eq!(fixture.task(after_first).await.status, Status::Assigned);
-    assert_eq!(fixture.task(after_both).await.status_reason.unwrap(), "Waiting for #2.");
-
-    fixture.cancel(second).await.unwrap();
-    assert_eq!(fixture.task(after_both).await.status, Status::Blocked);
-}
-
-#[tokio::test]
-async fn a_retry_drops_only_the_dependency_that_was_cancelled() {
-    let fixture = Fixture::new().await;
-    let (lost, unfinished, owner) =
-        (fixture.create(titled("Lost")).await, fixture.create(titled("Later")).await, &fixture.owner);
-    let id = fixture.create(NewTask { depends_on: vec![lost, unfinished], ..for_coder("Work") }).await;
-    fixture.cancel(lost).await.unwrap();
-    let retried = write_with!(fixture.store, [owner], |tx| tasks::retry(tx, owner, id, None)).unwrap();
-    assert_eq!((retried.status, retried.status_reason.unwrap().as_str()), (Status::Pending, "Waiting for #2."));
-}
-
-#[tokio::test]
-async fn a_task_waits_while_another_owns_its_files() {
-    let fixture = Fixture::new().await;
-    let owning = async |path: &str| fixture.create(NewTask { files: vec![path.into()], ..for_coder("Work") }).await;
-    let first = owning("src/cart").await;
-    let (beside, inside, globbed) =
-        (owning("src/cartoon.rs").await, owning("./src/cart/total.rs").await, owning("**/*.rs").await);
-    assert_eq!(fixture.task(beside).await.status, Status::Assigned);
-    assert_eq!(fixture.task(inside).await.status_reason.unwrap(), "Waiting for #1, which owns src/cart.");
-
-    fixture.cancel(first).await.unwrap();
-    assert_eq!(fixture.task(inside).await.status, Status::Assigned);
-    assert_eq!(fixture.task(globbed).await.status, Status::Pending);
-}
-
-#[tokio::test]
 async fn lists_are_paged_newest_first_and_counted() {
     let fixture = Fixture::new().await;
     for _ in 0..5 {
         fixture.create(titled("Work")).await;
     }
     fixture.cancel(TaskId(4)).await.unwrap();
-    let filter = TaskFilter { status: Some(Status::Pending), workspace: Some(fixture.shop.id), search: None };
+    let filter =
+        TaskFilter { status: Some(Status::Pending), workspace: Some(fixture.shop.id), ..TaskFilter::default() };
     let list = async |page| tasks::list(fixture.db(), &fixture.owner, &filter, &page).await;
     let first = list(PageRequest::first(3)).await.unwrap();
     let rest = list(PageRequest { first: Some(3), after: first.end_cursor }).await.unwrap();
@@ -113,4 +77,31 @@ async fn search_takes_any_letter_case_and_punctuation_as_typed() {
         let found = tasks::list(fixture.db(), &fixture.owner, &filter, &PageRequest::default()).await.unwrap().items;
         assert_eq!(found.iter().map(|task| task.id.0).collect::<Vec<_>>(), [expected], "{search}");
     }
+}
+
+#[tokio::test]
+async fn of_sixteen_who_take_one_task_at_once_exactly_one_has_it() {
+    let fixture = Fixture::new().await;
+    let (store, owner) = (&fixture.store, &fixture.owner);
+    for _ in 0..100 {
+        let id = fixture.create(titled("Ready")).await;
+        let takers = (0..16).map(async |_| write_with!(store, [owner], |tx| tasks::assign(tx, owner, id, "coder")));
+        assert_eq!(futures::future::join_all(takers).await.iter().filter(|taken| taken.is_ok()).count(), 1);
+    }
+}
+
+#[tokio::test]
+async fn labels_are_found_in_any_letter_case_and_only_whole() {
+    let fixture = Fixture::new().await;
+    let labelled = async |labels: &[&str]| {
+        fixture.create(NewTask { labels: labels.iter().map(|&label| label.into()).collect(), ..titled("x") }).await
+    };
+    let (bug, _) = (labelled(&["UI", " Bug ", "bug", ""]).await, labelled(&["debug", "b_g"]).await);
+    assert_eq!(*fixture.task(bug).await.labels, ["bug", "ui"]);
+    let filter = TaskFilter { label: Some("BUG".into()), ..TaskFilter::default() };
+    assert_eq!(
+        tasks::list(fixture.db(), &fixture.owner, &filter, &PageRequest::default()).await.unwrap().items[0].id,
+        bug
+    );
+    assert_eq!(tasks::count(fixture.db(), &fixture.owner, &filter).await.unwrap(), 1);
 }

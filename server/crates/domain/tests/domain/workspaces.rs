@@ -2,7 +2,7 @@ use muster_domain::workspaces::{self, NewWorkspace, Workspace, WorkspaceChanges}
 use muster_domain::{Error, Result};
 use secrecy::ExposeSecret;
 
-use crate::fixture::{Fixture, Repositories, for_coder};
+use crate::fixture::{Fixture, Repositories, for_coder, write_with};
 
 impl Fixture {
     async fn workspace(&self, name: &str, repo_url: &str) -> Result<Workspace> {
@@ -50,8 +50,12 @@ async fn credentials_in_a_url_are_sealed_and_outlast_a_form_that_never_saw_them(
 
     let form = WorkspaceChanges { repo_url: Some(shown.into()), ..WorkspaceChanges::default() };
     let saved = fixture.change(&private, form).await.unwrap();
-    assert_eq!(saved.source(&fixture.store).unwrap().unwrap().expose_secret(), whole);
-    assert_eq!(workspaces::inspect(&fixture.store, &Repositories, &fixture.owner, shown).await.unwrap().branch, whole);
+    assert_eq!(saved.remote(&fixture.store).unwrap().unwrap().source.expose_secret(), whole);
+    let address = workspaces::Address { repo_url: shown.into(), credential: None };
+    assert_eq!(
+        workspaces::inspect(&fixture.store, &Repositories, &fixture.owner, address).await.unwrap().branch,
+        whole
+    );
 }
 
 #[tokio::test]
@@ -64,4 +68,46 @@ async fn the_repository_stays_while_tasks_are_under_way_but_the_check_can_change
     let unchecked = WorkspaceChanges { check_command: Some(String::new()), ..WorkspaceChanges::default() };
     let changed = fixture.change(&fixture.shop, unchecked).await.unwrap();
     assert_eq!((changed.name.as_str(), changed.check_command), ("Shop", None));
+}
+
+#[tokio::test]
+async fn a_token_is_sealed_stays_through_other_changes_and_never_goes_to_another_address() {
+    let fixture = Fixture::new().await;
+    let token = |workspace: &Workspace| {
+        workspace.remote(&fixture.store).unwrap().unwrap().credential.map(|token| token.expose_secret().to_owned())
+    };
+    let with_token = WorkspaceChanges { credential: Some(" canary\n".into()), ..WorkspaceChanges::default() };
+    assert!(!format!("{:?}", fixture.change(&fixture.shop, with_token).await.unwrap()).contains("canary"));
+
+    let other_branch =
+        WorkspaceChanges { target_branch: Some("refs/heads/trunk".into()), ..WorkspaceChanges::default() };
+    let kept = fixture.change(&fixture.shop, other_branch).await.unwrap();
+    assert_eq!((token(&kept).as_deref(), kept.target_branch.as_deref()), (Some("canary"), Some("trunk")));
+
+    let elsewhere =
+        WorkspaceChanges { repo_url: Some("https://github.example/acme/shop".into()), ..WorkspaceChanges::default() };
+    let moved = fixture.change(&fixture.shop, elsewhere).await.unwrap();
+    assert_eq!((token(&moved), moved.target_branch, moved.github_repo.as_deref()), (None, None, Some("acme/shop")));
+}
+
+#[tokio::test]
+async fn a_commit_message_is_filled_in_once_and_a_wrong_style_is_refused() {
+    let fixture = Fixture::new().await;
+    let (owner, shop) = (&fixture.owner, fixture.shop.id);
+    let set = async |author: &str, message: &str| {
+        let style =
+            workspaces::CommitStyle { author: Some(author.into()), message: message.into(), ..Default::default() };
+        write_with!(fixture.store, [owner], |tx| workspaces::set_commit_style(tx, owner, shop, style))
+    };
+    let style =
+        set(" Shop Bot <bot@example.com> ", "feat: {title} (#{number})\r\n\r\n{summary}").await.unwrap().commit_style;
+    let task = fixture.task(fixture.create(for_coder("Print {agent}")).await).await;
+    let coder = muster_domain::agents::of_task(fixture.db(), &task).await.unwrap();
+    assert_eq!(
+        style.message_for(&task, &coder, "Uses {title}."),
+        "feat: Print {agent} (#1)\n\nUses {title}.\n\nMuster-Task: 1\n"
+    );
+    assert_eq!(style.author_for(&coder), ("Shop Bot".into(), "bot@example.com".into()));
+    assert!(matches!(set("Shop Bot", "").await, Err(Error::Invalid { field: "author", .. })));
+    assert!(matches!(set("", "{titel}").await, Err(Error::Invalid { field: "message", .. })));
 }

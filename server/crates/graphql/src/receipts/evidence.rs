@@ -1,28 +1,74 @@
 use async_graphql::{Context, Enum, Object, SimpleObject};
-use muster_domain::{AgentId, Db, ReceiptId, Result, receipts};
+use chrono::{DateTime, Utc};
+use muster_domain::{AgentId, Db, ReceiptId, Result, ReviewId, comments, receipts};
 
 use crate::agents::Agent;
 use crate::batch::{Batched, Loader};
+use crate::comments::Comment;
 use crate::context::Call;
 use crate::markdown;
+use crate::tasks::Stage;
 
 #[derive(SimpleObject)]
 pub(super) struct Check {
+    name: String,
     command: String,
     commit: String,
+    /// True for PASSED and for FLAKY.
     passed: bool,
+    outcome: CheckOutcome,
     output: String,
     seconds: f64,
+    created_at: DateTime<Utc>,
 }
 
 impl Check {
     pub(super) async fn of_receipts(db: &Db, ids: Vec<ReceiptId>) -> Result<Vec<(ReceiptId, Self)>> {
         let checks = receipts::checks(db, &ids).await?.into_iter().map(|check| {
-            let receipts::Check { receipt_id, command, commit, passed, output, millis, .. } = check;
-            (receipt_id, Self { command, commit, passed, output, seconds: millis as f64 / 1000.0 })
+            let receipts::Check { receipt_id, name, command, commit, outcome, output, millis, created_at, .. } = check;
+            let (passed, seconds) = (outcome.lets_through(), millis as f64 / 1000.0);
+            (receipt_id, Self { name, command, commit, passed, outcome: outcome.into(), output, seconds, created_at })
         });
         Ok(checks.collect())
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "receipts::CheckOutcome")]
+enum CheckOutcome {
+    Passed,
+    /// It failed, and then passed on the same commit. The output is that of the failure.
+    Flaky,
+    Failed,
+    /// It fails without the change too.
+    FailedOnTarget,
+}
+
+/// Something in a diff that a person should know of. It rules out a merge without approval.
+#[derive(SimpleObject)]
+pub(super) struct Flag {
+    concern: Concern,
+    /// Goes on from "It", such as `removes tests`.
+    description: String,
+    path: String,
+}
+
+impl From<&receipts::Flag> for Flag {
+    fn from(flag: &receipts::Flag) -> Self {
+        Self { concern: flag.concern.into(), description: flag.concern.to_string(), path: flag.path.clone() }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "receipts::Concern")]
+enum Concern {
+    TestsRemoved,
+    TestsSkipped,
+    Ci,
+    Configuration,
+    Submodule,
+    /// The file's diff was too large to be read whole.
+    Unread,
 }
 
 pub(super) struct Review(Batched<receipts::Review, Loaders>);
@@ -30,6 +76,7 @@ pub(super) struct Review(Batched<receipts::Review, Loaders>);
 #[derive(Default)]
 struct Loaders {
     agent: Loader<AgentId, Agent>,
+    comments: Loader<Option<ReviewId>, Comment>,
 }
 
 #[Object]
@@ -37,6 +84,11 @@ impl Review {
     async fn agent(&self, ctx: &Context<'_>) -> Result<&Agent> {
         let load = || Agent::by_ids(ctx.db(), self.0.keys(|review| [review.agent_id]));
         self.0.loaders().agent.one(self.0.agent_id, load).await
+    }
+
+    /// REVIEW, TEST or SECURITY.
+    async fn stage(&self) -> Stage {
+        self.0.stage.into()
     }
 
     async fn verdict(&self) -> Verdict {
@@ -47,9 +99,12 @@ impl Review {
         markdown::to_html(&self.0.summary)
     }
 
-    async fn comments(&self) -> Vec<ReviewComment> {
-        let comments = self.0.comments.iter().cloned();
-        comments.map(|receipts::ReviewComment { path, line, text }| ReviewComment { path, line, text }).collect()
+    async fn comments(&self, ctx: &Context<'_>) -> Result<&[Comment]> {
+        let load = || async {
+            let comments = comments::of_reviews(ctx.db(), &self.0.keys(|review| [review.id])).await?;
+            Ok(comments.into_iter().map(|comment| (comment.review_id, Comment(comment))).collect())
+        };
+        self.0.loaders().comments.many(Some(self.0.id), load).await
     }
 }
 
@@ -65,11 +120,4 @@ impl Review {
 enum Verdict {
     Approve,
     RequestChanges,
-}
-
-#[derive(SimpleObject)]
-struct ReviewComment {
-    path: Option<String>,
-    line: Option<u32>,
-    text: String,
 }

@@ -4,16 +4,28 @@ mod evidence;
 use async_graphql::{Context, ID, Object};
 use chrono::{DateTime, Utc};
 use diff::{ChangedFile, Diff};
-use evidence::{Check, Review};
-use muster_domain::{Db, ReceiptId, Result, approvals, receipts};
+use evidence::{Check, Flag, Review};
+use muster_domain::receipts::looks;
+use muster_domain::{Db, Error, ReceiptId, Result, approvals, comments, receipts};
 
 use crate::approvals::Approval;
 use crate::batch::{Batched, Loader};
-use crate::context::Call;
+use crate::comments::Comment;
+use crate::context::{Call, known, sought};
 use crate::markdown;
 
 /// A diff may have thousands of lines, so it counts as this many of whatever is asked of it.
 const DIFF_WEIGHT: usize = 50;
+
+#[derive(Default)]
+pub(crate) struct ReceiptQuery;
+
+#[Object]
+impl ReceiptQuery {
+    async fn receipt(&self, ctx: &Context<'_>, id: ID) -> Result<Option<Receipt>> {
+        Ok(receipts::find(ctx.db(), ctx.actor()?, sought(&id, ReceiptId)).await?.map(Receipt::from))
+    }
+}
 
 pub(crate) struct Receipt(Batched<receipts::Receipt, Loaders>);
 
@@ -21,6 +33,7 @@ pub(crate) struct Receipt(Batched<receipts::Receipt, Loaders>);
 struct Loaders {
     checks: Loader<ReceiptId, Check>,
     reviews: Loader<ReceiptId, Review>,
+    comments: Loader<Option<ReceiptId>, Comment>,
     approval: Loader<Option<ReceiptId>, Approval>,
 }
 
@@ -34,12 +47,40 @@ impl Receipt {
         &self.0.commit
     }
 
-    /// Null while the check runs, and when the workspace has none.
+    /// Its parent, which is a commit of the target branch.
+    async fn base_commit(&self) -> &str {
+        &self.0.base_commit
+    }
+
+    /// What the task asked for when this was submitted.
+    async fn asked_html(&self) -> String {
+        markdown::to_html(&self.0.asked)
+    }
+
+    async fn flags(&self) -> Vec<Flag> {
+        self.0.flags.iter().map(Flag::from).collect()
+    }
+
+    /// It needed no approval, since it keeps to the workspace's low-risk paths.
+    async fn low_risk(&self) -> bool {
+        self.0.low_risk
+    }
+
+    /// GitHub made the merged commit, so Muster's checks never ran on that very one.
+    async fn merged_by_github(&self) -> bool {
+        self.0.merged_by_github
+    }
+
+    async fn merged_at(&self) -> Option<DateTime<Utc>> {
+        self.0.merged_at
+    }
+
+    /// Null until all checks have passed or one has failed, and when none applies.
     async fn checks_passed(&self) -> Option<bool> {
         self.0.checks_passed
     }
 
-    /// The workspace had no check command for this commit.
+    /// No check applies to this commit.
     async fn unchecked(&self) -> bool {
         self.0.unchecked
     }
@@ -62,9 +103,27 @@ impl Receipt {
         self.0.files.iter().cloned().map(ChangedFile::from).collect()
     }
 
+    /// The whole change or, with `since`, what its author changed after that earlier receipt. That is kept for the
+    /// receipt just before, and for `lastLook`.
     #[graphql(complexity = "crate::limits::times(DIFF_WEIGHT, child_complexity)")]
-    async fn diff(&self, ctx: &Context<'_>) -> Result<Diff> {
-        receipts::diff(ctx.db(), &self.0).await.map(Diff::from)
+    async fn diff(&self, ctx: &Context<'_>, since: Option<ID>) -> Result<Diff> {
+        let Some(since) = since else { return receipts::diff(ctx.db(), &self.0).await.map(Diff::from) };
+        let diff = receipts::diff_since(ctx.db(), &self.0, known(&since, "receipt")?).await?;
+        diff.map(Diff::from).ok_or_else(|| Error::NotFound("No comparison with that receipt was kept.".into()))
+    }
+
+    /// The id of the earlier receipt that the caller saw last.
+    async fn last_look(&self, ctx: &Context<'_>) -> Result<Option<ID>> {
+        Ok(looks::before(ctx.db(), ctx.actor()?, &self.0).await?.map(Into::into))
+    }
+
+    /// People's and agents', with the caller's own drafts. Oldest first.
+    async fn comments(&self, ctx: &Context<'_>) -> Result<&[Comment]> {
+        let load = || async {
+            let comments = comments::on_receipts(ctx.db(), ctx.actor()?, &self.batch_ids()).await?;
+            Ok(comments.into_iter().map(|comment| (comment.receipt_id, Comment(comment))).collect())
+        };
+        self.0.loaders().comments.many(Some(self.0.id), load).await
     }
 
     /// Oldest first. If the target moved before the merge, the landing commit has a check of its own.
@@ -100,5 +159,11 @@ impl Receipt {
 
     fn batch_ids(&self) -> Vec<ReceiptId> {
         self.0.keys(|receipt| [receipt.id])
+    }
+}
+
+impl From<receipts::Receipt> for Receipt {
+    fn from(record: receipts::Receipt) -> Self {
+        Self(Batched::alone(record))
     }
 }

@@ -21,17 +21,19 @@ impl TaskQuery {
 
     /// Newest first.
     #[graphql(complexity = "limits::page_cost(first, child_complexity)")]
+    #[allow(clippy::too_many_arguments, reason = "they are the field's")]
     async fn tasks(
         &self,
         ctx: &Context<'_>,
         workspace_id: Option<ID>,
         status: Option<TaskStatus>,
         search: Option<String>,
+        label: Option<String>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<TaskConnection> {
         let workspace = workspace_id.map(|id| sought(&id, WorkspaceId));
-        let filter = TaskFilter { workspace, status: status.map(Into::into), search };
+        let filter = TaskFilter { workspace, status: status.map(Into::into), search, label };
         let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after }).await?;
         let page_info = PageInfo::of(&page);
         Ok(TaskConnection { nodes: Task::all(page.items).collect(), page_info, total: Total::Of(filter) })
@@ -102,7 +104,7 @@ impl BoardColumn {
         let (page_info, records) = if count == 0 {
             Default::default()
         } else {
-            let filter = TaskFilter { workspace: Some(workspace), status: Some(status), search: None };
+            let filter = TaskFilter { workspace: Some(workspace), status: Some(status), ..TaskFilter::default() };
             let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after: None }).await?;
             (PageInfo::of(&page), page.items)
         };

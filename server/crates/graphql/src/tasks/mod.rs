@@ -1,5 +1,8 @@
+mod cost;
+mod graph;
 mod lists;
 mod mutation;
+mod progress;
 mod task;
 mod transcript;
 
@@ -34,10 +37,16 @@ enum Priority {
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "tasks::Stage")]
-enum Stage {
+pub(crate) enum Stage {
+    Plan,
+    /// A task's plan waits for a person or the lead. In a pipeline this is part of PLAN.
+    PlanApproval,
     Code,
     Checks,
     Review,
+    Test,
+    Security,
     Approval,
     Merge,
+    PullRequest,
 }

@@ -1,6 +1,6 @@
 use async_graphql::{Context, ID, InputObject, Object};
-use muster_domain::Result;
-use muster_domain::tasks::{self, NewTask};
+use muster_domain::tasks::{self, NewTask, TaskChanges};
+use muster_domain::{Result, TaskId};
 
 use super::{Priority, Task};
 use crate::context::{Call, known};
@@ -18,7 +18,13 @@ impl TaskMutation {
                 priority: input.priority.map(Into::into).unwrap_or_default(),
                 role: input.role,
                 files: input.files.unwrap_or_default(),
-                depends_on: input.depends_on.iter().flatten().map(|id| known(id, "task")).collect::<Result<_>>()?,
+                labels: input.labels.unwrap_or_default(),
+                depends_on: task_ids(input.depends_on)?.unwrap_or_default(),
+                parent: input.parent_id.map(|id| known(&id, "task")).transpose()?,
+                target_branch: input.target_branch,
+                start_branch: input.start_branch,
+                start_pull_request: input.start_pull_request,
+                share_branch: input.share_branch.unwrap_or_default(),
                 budget_tokens: input.budget_tokens,
                 origin: None,
             };
@@ -27,12 +33,30 @@ impl TaskMutation {
         create.await.map(Task::from)
     }
 
+    async fn update_task(&self, ctx: &Context<'_>, input: UpdateTaskInput) -> Result<Task> {
+        let UpdateTaskInput { id, priority, labels, files, depends_on } = input;
+        let update = ctx.write(async move |tx, actor| {
+            let changes =
+                TaskChanges { priority: priority.map(Into::into), labels, files, depends_on: task_ids(depends_on)? };
+            tasks::update(&tx, &actor, known(&id, "task")?, changes).await
+        });
+        update.await.map(Task::from)
+    }
+
+    /// Creates and returns the task that takes a merged one back. It goes through the same pipeline.
+    async fn revert_task(&self, ctx: &Context<'_>, id: ID) -> Result<Task> {
+        ctx.write(async move |tx, actor| tasks::revert(&tx, &actor, known(&id, "task")?, None).await)
+            .await
+            .map(Task::from)
+    }
+
     /// Gives a pending task to a role's agent.
     async fn assign_task(&self, ctx: &Context<'_>, id: ID, role: String) -> Result<Task> {
         let assign = ctx.write(async move |tx, actor| tasks::assign(&tx, &actor, known(&id, "task")?, &role).await);
         assign.await.map(Task::from)
     }
 
+    /// Its subtasks are cancelled too.
     async fn cancel_task(&self, ctx: &Context<'_>, id: ID) -> Result<Task> {
         ctx.write(async move |tx, actor| tasks::cancel(&tx, &actor, known(&id, "task")?).await).await.map(Task::from)
     }
@@ -66,7 +90,34 @@ struct CreateTaskInput {
     role: Option<String>,
     /// Paths or globs that the task owns while it is worked on.
     files: Option<Vec<String>>,
+    labels: Option<Vec<String>>,
     depends_on: Option<Vec<ID>>,
+    /// Makes it a subtask. A parent that has yet to start waits for it.
+    parent_id: Option<ID>,
+    /// By default its parent's, or else the workspace's.
+    target_branch: Option<String>,
+    /// An existing branch to review, test or continue.
+    start_branch: Option<String>,
+    /// The number of a GitHub pull request to review, test or continue.
+    start_pull_request: Option<i64>,
+    /// Has its subtasks land on one feature branch, which it then takes to the target.
+    share_branch: Option<bool>,
     /// Input plus output tokens, over all of the task's runs.
     budget_tokens: Option<i64>,
+}
+
+/// A field that is left out stays as it is.
+#[derive(InputObject)]
+struct UpdateTaskInput {
+    id: ID,
+    priority: Option<Priority>,
+    labels: Option<Vec<String>>,
+    /// For a task that is under way, this is a claim: it is refused, naming the holder, if another task holds any.
+    files: Option<Vec<String>>,
+    /// Only while it is PENDING. A cycle is refused. It goes on waiting for its own subtasks.
+    depends_on: Option<Vec<ID>>,
+}
+
+fn task_ids(ids: Option<Vec<ID>>) -> Result<Option<Vec<TaskId>>> {
+    ids.map(|ids| ids.iter().map(|id| known(id, "task")).collect()).transpose()
 }

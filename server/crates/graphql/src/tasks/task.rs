@@ -1,34 +1,33 @@
 use async_graphql::{Context, ID, Object};
 use chrono::{DateTime, Utc};
-use muster_domain::money::{self, caps};
-use muster_domain::{
-    AgentId, Db, PageRequest, PersonId, Result, TaskId, WorkspaceId, approvals, people, receipts, runs, tasks,
-};
+use muster_domain::tasks::claims;
+use muster_domain::{AgentId, Db, PageRequest, PersonId, Result, TaskId, WorkspaceId, comments, people, runs, tasks};
 
+use super::cost::{self, TaskCost};
+use super::graph::{self, TaskGraph};
+use super::progress::{self, TaskProgress};
 use super::{Priority, Stage, Step, TaskStatus};
 use crate::agents::Agent;
-use crate::approvals::Approval;
 use crate::batch::{Batched, Loader};
+use crate::comments::Comment;
 use crate::context::Call;
-use crate::money::{Cap, ModelCall, Spend};
 use crate::page::Connection;
-use crate::receipts::Receipt;
 use crate::workspaces::Workspace;
 use crate::{limits, markdown};
 
-pub(crate) struct Task(Batched<tasks::Task, Loaders>);
+pub(crate) struct Task(pub(super) Record);
+
+pub(super) type Record = Batched<tasks::Task, Loaders>;
 
 #[derive(Default)]
-struct Loaders {
+pub(super) struct Loaders {
     workspace: Loader<WorkspaceId, Workspace>,
     owner: Loader<PersonId, String>,
     agent: Loader<AgentId, Agent>,
-    dependency: Loader<TaskId, Task>,
-    receipt: Loader<TaskId, Receipt>,
-    receipts: Loader<TaskId, Receipt>,
-    spend: Loader<TaskId, money::Spend>,
-    cap: Loader<TaskId, caps::Cap>,
-    pending_approval: Loader<TaskId, Approval>,
+    holds_files: Loader<TaskId, ()>,
+    pub(super) progress: progress::Loaders,
+    pub(super) graph: graph::Loaders,
+    pub(super) cost: cost::Loaders,
 }
 
 #[Object]
@@ -91,8 +90,7 @@ impl Task {
     }
 
     async fn workspace(&self, ctx: &Context<'_>) -> Result<&Workspace> {
-        let load = || Workspace::by_ids(ctx.db(), self.0.keys(|task| [task.workspace_id]));
-        self.0.loaders().workspace.one(self.0.workspace_id, load).await
+        self.0.workspace(ctx.db()).await
     }
 
     /// The username of the person it is done for.
@@ -113,75 +111,33 @@ impl Task {
         &self.0.files
     }
 
-    #[graphql(complexity = "limits::list_cost(child_complexity)")]
-    async fn depends_on(&self, ctx: &Context<'_>) -> Result<Vec<&Task>> {
-        let load = || Task::by_ids(ctx.db(), self.0.keys(|task| task.depends_on.0.clone()));
-        let mut dependencies = Vec::new();
-        for &id in self.0.depends_on.iter() {
-            dependencies.push(self.0.loaders().dependency.one(id, load).await?);
-        }
-        Ok(dependencies)
+    /// Whether it owns its `files` right now.
+    async fn holds_files(&self, ctx: &Context<'_>) -> Result<bool> {
+        let load =
+            || async { Ok(claims::holders(ctx.db(), &self.0.ids()).await?.into_iter().map(|id| (id, ())).collect()) };
+        Ok(self.0.loaders().holds_files.optional(self.0.id, load).await?.is_some())
     }
 
-    /// Input plus output tokens, over all of its runs.
-    async fn tokens(&self, ctx: &Context<'_>) -> Result<i64> {
-        Ok(self.spent(ctx.db()).await?.tokens)
+    async fn labels(&self) -> &[String] {
+        &self.0.labels
     }
 
-    async fn spend(&self, ctx: &Context<'_>) -> Result<Spend> {
-        self.spent(ctx.db()).await.map(Into::into)
-    }
-
-    /// Its own, or the one for each task. Change it with `setCap`.
-    async fn cap(&self, ctx: &Context<'_>) -> Result<Cap> {
-        let load = || async {
-            let caps = caps::of_tasks(ctx.db(), &self.batch_ids()).await?;
-            Ok(caps.into_iter().map(|cap| (TaskId(cap.subject), cap)).collect())
-        };
-        let cap = self.0.loaders().cap.one(self.0.id, load).await?.clone();
-        Ok(Cap { cap, used: Some(self.spent(ctx.db()).await?) })
-    }
-
-    /// Its model calls, newest first.
+    /// Those on the task itself, oldest first. Its receipts have those on its commits, and `activity` its history.
     #[graphql(complexity = "limits::page_cost(first, child_complexity)")]
-    async fn calls(
+    async fn comments(
         &self,
         ctx: &Context<'_>,
         first: Option<i32>,
         after: Option<String>,
-    ) -> Result<Connection<ModelCall>> {
-        let page = money::calls_of_task(ctx.db(), self.0.id, &PageRequest { first, after }).await?;
-        Ok(Connection::new(page, |calls| calls.into_iter().map(Into::into)))
+    ) -> Result<Connection<Comment>> {
+        let page = comments::of_task(ctx.db(), self.0.id, &PageRequest { first, after }).await?;
+        Ok(Connection::new(page, |comments| comments.into_iter().map(Comment)))
     }
 
-    /// The agent's closing words, when there was nothing to merge.
-    async fn answer_html(&self) -> Option<String> {
-        self.0.answer.as_deref().map(markdown::to_html)
-    }
-
-    /// Of the newest submitted commit.
-    async fn receipt(&self, ctx: &Context<'_>) -> Result<Option<&Receipt>> {
-        let load = || async {
-            let latest = receipts::latest_of_each(ctx.db(), &self.batch_ids()).await?;
-            Ok(Receipt::keyed(latest.into_values().collect(), |receipt| receipt.task_id))
-        };
-        self.0.loaders().receipt.optional(self.0.id, load).await
-    }
-
-    /// One for each submitted commit, oldest first.
+    /// The caller's batch, on any of its commits.
     #[graphql(complexity = "limits::list_cost(child_complexity)")]
-    async fn receipts(&self, ctx: &Context<'_>) -> Result<&[Receipt]> {
-        let load = || async {
-            Ok(Receipt::keyed(receipts::of_tasks(ctx.db(), &self.batch_ids()).await?, |receipt| receipt.task_id))
-        };
-        self.0.loaders().receipts.many(self.0.id, load).await
-    }
-
-    async fn pending_approval(&self, ctx: &Context<'_>) -> Result<Option<&Approval>> {
-        let load = || async {
-            Ok(Approval::keyed(approvals::pending_for(ctx.db(), &self.batch_ids()).await?, |approval| approval.task_id))
-        };
-        self.0.loaders().pending_approval.optional(self.0.id, load).await
+    async fn unsent_comments(&self, ctx: &Context<'_>) -> Result<Vec<Comment>> {
+        Ok(comments::unsent(ctx.db(), ctx.actor()?, self.0.id).await?.into_iter().map(Comment).collect())
     }
 
     /// The steps of all of its runs, oldest first.
@@ -202,6 +158,21 @@ impl Task {
     async fn updated_at(&self) -> DateTime<Utc> {
         self.0.updated_at
     }
+
+    #[graphql(flatten)]
+    async fn progress(&self) -> TaskProgress<'_> {
+        TaskProgress(&self.0)
+    }
+
+    #[graphql(flatten)]
+    async fn cost(&self) -> TaskCost<'_> {
+        TaskCost(&self.0)
+    }
+
+    #[graphql(flatten)]
+    async fn graph(&self) -> TaskGraph<'_> {
+        TaskGraph(&self.0)
+    }
 }
 
 impl Task {
@@ -209,22 +180,25 @@ impl Task {
         Ok(Self::all(tasks::by_ids(db, &ids).await?).map(|task| (task.0.id, task)).collect())
     }
 
-    pub(super) fn all(records: Vec<tasks::Task>) -> impl Iterator<Item = Self> {
+    pub(crate) fn all(records: Vec<tasks::Task>) -> impl Iterator<Item = Self> {
         Batched::all(records).map(Self)
-    }
-
-    async fn spent(&self, db: &Db) -> Result<money::Spend> {
-        let load = || async { Ok(money::of_tasks(db, &self.batch_ids()).await?.into_iter().collect()) };
-        Ok(self.0.loaders().spend.optional(self.0.id, load).await?.copied().unwrap_or_default())
-    }
-
-    fn batch_ids(&self) -> Vec<TaskId> {
-        self.0.keys(|task| [task.id])
     }
 }
 
 impl From<tasks::Task> for Task {
     fn from(record: tasks::Task) -> Self {
         Self(Batched::alone(record))
+    }
+}
+
+impl Record {
+    /// Those of its whole batch.
+    pub(super) fn ids(&self) -> Vec<TaskId> {
+        self.keys(|task| [task.id])
+    }
+
+    pub(super) async fn workspace(&self, db: &Db) -> Result<&Workspace> {
+        let load = || Workspace::by_ids(db, self.keys(|task| [task.workspace_id]));
+        self.loaders().workspace.one(self.workspace_id, load).await
     }
 }

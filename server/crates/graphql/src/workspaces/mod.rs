@@ -1,16 +1,20 @@
 mod mutation;
+mod pipeline;
 mod sandbox;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
+use muster_domain::pipeline::merge_queue;
 use muster_domain::{Db, PageRequest, Result, WorkspaceId, tasks, workspaces};
 pub(crate) use mutation::WorkspaceMutation;
+use pipeline::{CommitStyle, Pipeline};
+pub(crate) use pipeline::{PipelineMutation, PipelineQuery};
 pub(crate) use sandbox::SandboxMutation;
 use sandbox::{AllowedHost, Supply};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, sought};
 use crate::page::Connection;
-use crate::tasks::{BoardColumn, TaskStatus};
+use crate::tasks::{BoardColumn, Task, TaskStatus};
 
 #[derive(Default)]
 pub(crate) struct WorkspaceQuery;
@@ -68,6 +72,44 @@ impl Workspace {
         self.0.repo_url.as_deref()
     }
 
+    /// Whether a token or an SSH key is stored for the repository.
+    async fn has_credential(&self) -> bool {
+        self.0.has_credential()
+    }
+
+    /// Without one, work lands on the repository's default branch.
+    async fn target_branch(&self) -> Option<&str> {
+        self.0.target_branch.as_deref()
+    }
+
+    /// `owner/name`, if the repository is on GitHub.
+    async fn github_repo(&self) -> Option<&str> {
+        self.0.github_repo.as_deref()
+    }
+
+    async fn pipeline(&self) -> Pipeline {
+        self.0.pipeline.0.clone().into()
+    }
+
+    async fn commit_style(&self) -> CommitStyle {
+        self.0.commit_style.0.clone().into()
+    }
+
+    /// The tasks that wait to land in its repository, the next first.
+    #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
+    async fn merge_queue(&self, ctx: &Context<'_>) -> Result<Vec<Task>> {
+        Ok(Task::all(merge_queue::of(ctx.db(), &self.0).await?).collect())
+    }
+
+    /// Which of these paths or globs its tasks hold right now.
+    #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
+    async fn file_conflicts(&self, ctx: &Context<'_>, files: Vec<String>) -> Result<Vec<FileConflict>> {
+        let clashes = tasks::claims::clashes(ctx.db(), ctx.actor()?, self.0.id, &files, None).await?.into_iter();
+        Ok(clashes
+            .map(|clash| FileConflict { wanted: clash.wanted, holder_id: clash.holder.into(), claimed: clash.claimed })
+            .collect())
+    }
+
     async fn state(&self) -> WorkspaceState {
         self.0.state.into()
     }
@@ -114,6 +156,10 @@ impl Workspace {
         Ok(found.map(|workspace| (workspace.0.id, workspace)).collect())
     }
 
+    pub(crate) fn rules(&self) -> &[workspaces::Rule] {
+        &self.0.pipeline.stages
+    }
+
     async fn counts(&self, db: &Db) -> Result<&Vec<(tasks::Status, i64)>> {
         let load = || async {
             let ids = self.0.keys(|workspace| [workspace.id]);
@@ -128,6 +174,15 @@ impl From<workspaces::Workspace> for Workspace {
     fn from(record: workspaces::Workspace) -> Self {
         Self(Batched::alone(record))
     }
+}
+
+#[derive(SimpleObject)]
+struct FileConflict {
+    wanted: String,
+    /// The task that holds it.
+    holder_id: ID,
+    /// The path or glob by which it does.
+    claimed: String,
 }
 
 #[derive(SimpleObject)]

@@ -1,6 +1,6 @@
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use muster_domain::Result;
-use muster_domain::workspaces::{self, NewWorkspace, WorkspaceChanges};
+use muster_domain::workspaces::{self, Address, NewWorkspace, WorkspaceChanges};
 
 use super::{Workspace, WorkspaceState};
 use crate::Backend;
@@ -13,15 +13,56 @@ pub(crate) struct WorkspaceMutation;
 impl WorkspaceMutation {
     async fn create_workspace(&self, ctx: &Context<'_>, input: CreateWorkspaceInput) -> Result<Workspace> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let CreateWorkspaceInput { name, description, repo_url, setup_command, check_command } = input;
-        let new = NewWorkspace { name, description, repo_url, setup_command, check_command };
+        let CreateWorkspaceInput {
+            name,
+            description,
+            repo_url,
+            credential,
+            target_branch,
+            github_repo,
+            setup_command,
+            check_command,
+            preset,
+        } = input;
+        let (credential, preset) = (credential.map(Into::into), preset.map(|id| id.0));
+        let new = NewWorkspace {
+            name,
+            description,
+            repo_url,
+            credential,
+            target_branch,
+            github_repo,
+            setup_command,
+            check_command,
+            preset,
+        };
         workspaces::create(store, &**repositories, ctx.actor()?, new).await.map(Workspace::from)
     }
 
     async fn update_workspace(&self, ctx: &Context<'_>, input: UpdateWorkspaceInput) -> Result<Workspace> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let UpdateWorkspaceInput { id, name, description, repo_url, setup_command, check_command } = input;
-        let changes = WorkspaceChanges { name, description, repo_url, setup_command, check_command };
+        let UpdateWorkspaceInput {
+            id,
+            name,
+            description,
+            repo_url,
+            credential,
+            target_branch,
+            github_repo,
+            setup_command,
+            check_command,
+        } = input;
+        let credential = credential.map(Into::into);
+        let changes = WorkspaceChanges {
+            name,
+            description,
+            repo_url,
+            credential,
+            target_branch,
+            github_repo,
+            setup_command,
+            check_command,
+        };
         let (actor, id) = (ctx.actor()?, known(&id, "workspace")?);
         workspaces::update(store, &**repositories, actor, id, changes).await.map(Workspace::from)
     }
@@ -35,11 +76,23 @@ impl WorkspaceMutation {
     }
 
     /// Reaches a repository and suggests a set-up and a check command from its files.
-    async fn inspect_repository(&self, ctx: &Context<'_>, repo_url: String) -> Result<RepositoryInspection> {
+    async fn inspect_repository(
+        &self,
+        ctx: &Context<'_>,
+        repo_url: String,
+        #[graphql(secret)] credential: Option<String>,
+    ) -> Result<RepositoryInspection> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let found = workspaces::inspect(store, &**repositories, ctx.actor()?, &repo_url).await?;
+        let found = workspaces::inspect(
+            store,
+            &**repositories,
+            ctx.actor()?,
+            Address { repo_url, credential: credential.map(Into::into) },
+        )
+        .await?;
         Ok(RepositoryInspection {
             branch: found.branch,
+            protected: found.protected,
             suggested_setup: found.suggested_setup,
             suggested_check: found.suggested_check,
         })
@@ -50,13 +103,20 @@ impl WorkspaceMutation {
         &self,
         ctx: &Context<'_>,
         repo_url: String,
+        #[graphql(secret)] credential: Option<String>,
         setup_command: Option<String>,
         command: String,
     ) -> Result<CheckTrial> {
         let Backend { store, repositories, .. } = ctx.backend();
-        let run =
-            workspaces::try_check(store, &**repositories, ctx.actor()?, &repo_url, setup_command.as_deref(), &command)
-                .await?;
+        let run = workspaces::try_check(
+            store,
+            &**repositories,
+            ctx.actor()?,
+            Address { repo_url, credential: credential.map(Into::into) },
+            setup_command.as_deref(),
+            &command,
+        )
+        .await?;
         Ok(CheckTrial { passed: run.passed, output: run.output, seconds: run.took.as_secs_f64() })
     }
 }
@@ -67,6 +127,15 @@ struct CreateWorkspaceInput {
     description: Option<String>,
     /// A git URL or a folder on the server.
     repo_url: Option<String>,
+    /// A token for an https URL, or a private key for an ssh one. It cannot be read back, and agents never see it.
+    #[graphql(secret)]
+    credential: Option<String>,
+    /// By default the repository's default branch.
+    target_branch: Option<String>,
+    /// `owner/name`. Needed for pull requests only where `repoUrl` does not tell.
+    github_repo: Option<String>,
+    /// The id of one of `pipelinePresets`.
+    preset: Option<ID>,
     /// Fetches dependencies, with the network, on the target branch's code.
     setup_command: Option<String>,
     /// Run by the server on every submitted commit.
@@ -79,7 +148,12 @@ struct UpdateWorkspaceInput {
     id: ID,
     name: Option<String>,
     description: Option<String>,
+    /// Another repository clears the credential, the target branch and the GitHub repository, unless they are given.
     repo_url: Option<String>,
+    #[graphql(secret)]
+    credential: Option<String>,
+    target_branch: Option<String>,
+    github_repo: Option<String>,
     setup_command: Option<String>,
     check_command: Option<String>,
 }
@@ -87,6 +161,8 @@ struct UpdateWorkspaceInput {
 #[derive(SimpleObject)]
 struct RepositoryInspection {
     branch: String,
+    /// GitHub refuses direct pushes to it, so the `pull-request` preset is the one to choose.
+    protected: bool,
     suggested_setup: Option<String>,
     suggested_check: Option<String>,
 }

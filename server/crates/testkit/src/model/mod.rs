@@ -22,7 +22,7 @@ pub enum Api {
     OpenAi,
 }
 
-/// Until it is given a script, a reviewer approves and every other role says "Noted."
+/// Until it is given a script, a reviewer or a tester approves, and every other role says "Noted."
 pub struct ScriptedModel {
     server: Loopback,
     state: Watched<State>,

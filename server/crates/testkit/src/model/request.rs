@@ -11,11 +11,17 @@ use super::{Api, Reply};
 /// Who is calling, as told by the tools on offer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
-    /// Has `write_file`.
+    /// Has `write_file`, and gives no verdict.
     Coder,
     /// Has `respond_review`, and cannot write.
     Reviewer,
-    /// Has `task_create`, and neither of those.
+    /// Has `respond_review` and `write_file`.
+    Tester,
+    /// Has `submit_plan_approval`, and cannot write.
+    Planner,
+    /// Has `respond_plan_approval`.
+    Lead,
+    /// Has `task_create`.
     Concierge,
     /// Such as the request that tests a model's settings.
     Other,
@@ -126,8 +132,15 @@ impl fmt::Debug for ModelRequest {
 
 impl Role {
     pub(super) fn offering(tools: &[String]) -> Self {
-        let signs = [("write_file", Self::Coder), ("respond_review", Self::Reviewer), ("task_create", Self::Concierge)];
-        let found = signs.into_iter().find(|(sign, _)| tools.iter().any(|tool| tool == sign));
+        let signs: [(&[&str], _); 6] = [
+            (&["write_file", "respond_review"], Self::Tester),
+            (&["write_file"], Self::Coder),
+            (&["respond_review"], Self::Reviewer),
+            (&["submit_plan_approval"], Self::Planner),
+            (&["respond_plan_approval"], Self::Lead),
+            (&["task_create"], Self::Concierge),
+        ];
+        let found = signs.into_iter().find(|(signs, _)| signs.iter().all(|sign| tools.iter().any(|tool| tool == sign)));
         found.map_or(Self::Other, |(_, role)| role)
     }
 }

@@ -67,7 +67,7 @@ async fn answer<D: Dialect>(state: axum::extract::State<Watched<State>>, headers
     });
     let reply = match (script, request.role) {
         (Some(script), _) => script(&request),
-        (None, Role::Reviewer) => Reply::approve("The change does what was asked."),
+        (None, Role::Reviewer | Role::Tester) => Reply::approve("The change does what was asked."),
         (None, _) => Reply::text("Noted."),
     };
     if let Some(hold) = &reply.hold {

@@ -6,7 +6,7 @@ use tokio::net::TcpSocket;
 
 use super::{Client, World};
 use crate::repo::{PATH, scratch_folder};
-use crate::{Api, ScriptedModel, Telegram, within};
+use crate::{Api, GitHub, ScriptedModel, Telegram, within};
 
 /// The choices for a [`World`].
 #[must_use]
@@ -33,6 +33,12 @@ impl Setup {
     /// Has Telegram deliver by webhook, with [`World::WEBHOOK_SECRET`].
     pub fn webhook(self) -> Self {
         Self { webhook: true, ..self }
+    }
+
+    /// Gives the server the fake's address, its token and its webhook's secret.
+    pub fn github(self, github: &GitHub) -> Self {
+        let setup = self.env("GITHUB_API_URL", &github.url()).env("GITHUB_TOKEN", GitHub::TOKEN);
+        setup.env("GITHUB_WEBHOOK_SECRET", GitHub::WEBHOOK_SECRET)
     }
 
     /// Sets no model variables, so that the model can be set through the API.
@@ -100,6 +106,8 @@ impl Setup {
         }
         // Also without a token, so that one added later cannot reach the real service.
         world.set_env("TELEGRAM_API_URL", world.telegram.url().to_owned());
+        // Likewise. The server's own address is one where no GitHub answers.
+        world.set_env("GITHUB_API_URL", format!("{}/no-github", world.url()));
         if self.telegram {
             world.set_env("TELEGRAM_BOT_TOKEN", Telegram::TOKEN);
         }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::Tree;
 use crate::disk::{self, Scratch};
 use crate::git::{as_path, records};
-use crate::{Cache, Command, Files, Outcome, Repository, Result, SandboxError, Work};
+use crate::{Cache, Command, Files, Fingerprint, Outcome, Repository, Result, SandboxError, Work};
 
 /// The files of one commit and an empty home folder. Dropping it removes them in the background.
 pub struct CleanCheckout {
@@ -39,6 +39,15 @@ impl CleanCheckout {
     /// Runs a command. Dropping the future kills everything that the command started.
     pub async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
         self.tree.run(command).await
+    }
+
+    /// Holds the files and the home folder, and is itself out of any command's reach.
+    pub(crate) fn folder(&self) -> &Path {
+        self.tree.folder()
+    }
+
+    pub(crate) async fn vendored(&self) -> Result<Fingerprint> {
+        Ok(self.tree.tracked().await?.vendored)
     }
 
     pub(crate) fn home(&self) -> &Path {

@@ -2,7 +2,7 @@
 //!
 //! They are listed beside the checkout, out of any command's reach. A path is listed before anything is put there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -11,7 +11,7 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
 use super::Tree;
-use crate::git::{as_path, as_records, records};
+use crate::git::{as_path, as_records, path_after_tab, records};
 use crate::project::is_lockfile;
 use crate::spot::Spot;
 use crate::{Fingerprint, Result, disk};
@@ -35,7 +35,11 @@ pub(super) enum List {
 }
 
 /// The paths in the index.
-pub(super) struct Tracked(BTreeSet<PathBuf>);
+pub(super) struct Tracked {
+    paths: BTreeSet<PathBuf>,
+    /// Sums up the files of the crates that `cargo vendor` has copied into the repository.
+    pub(super) vendored: Fingerprint,
+}
 
 impl Tree {
     /// Arguments that make git pass over the extras. Unlike a file of patterns, these outrank every `.gitignore`.
@@ -45,8 +49,8 @@ impl Tree {
     }
 
     pub(super) async fn tracked(&self) -> Result<Tracked> {
-        let listing = self.git("ls-files").arg("-z").run().await?;
-        Ok(Tracked(records(&listing).map(|path| folded(as_path(path))).collect()))
+        let listing = self.git("ls-files").args(["--stage", "-z"]).run().await?;
+        Ok(disk::blocking(move || Tracked::read(&listing)).await)
     }
 
     pub(super) async fn with_extras<T: Send + 'static>(
@@ -121,12 +125,24 @@ impl Tracked {
     /// Whether `path` is tracked, holds something that is, or lies under a tracked file, link or submodule.
     pub(super) fn collides_with(&self, path: &Path) -> bool {
         let path = folded(path);
-        let next = self.0.range::<Path, _>((Bound::Included(path.as_path()), Bound::Unbounded)).next();
-        next.is_some_and(|next| next.starts_with(&path)) || path.ancestors().any(|above| self.0.contains(above))
+        let next = self.paths.range::<Path, _>((Bound::Included(path.as_path()), Bound::Unbounded)).next();
+        next.is_some_and(|next| next.starts_with(&path)) || path.ancestors().any(|above| self.paths.contains(above))
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
-        self.0.iter()
+        self.paths.iter()
+    }
+
+    /// Each record is `MODE ID STAGE\tPATH`.
+    fn read(listing: &[u8]) -> Self {
+        let entries: Vec<_> = records(listing).map(|record| (path_after_tab(record), record)).collect();
+        let checksums = entries.iter().filter(|(path, _)| path.ends_with(".cargo-checksum.json"));
+        let crates: HashSet<_> = checksums.filter_map(|(path, _)| path.parent()).collect();
+        let vendored = entries.iter().filter(|(path, _)| path.ancestors().any(|folder| crates.contains(folder)));
+        Self {
+            vendored: Fingerprint::of(vendored.map(|(_, record)| *record)),
+            paths: entries.iter().map(|(path, _)| folded(path)).collect(),
+        }
     }
 }
 

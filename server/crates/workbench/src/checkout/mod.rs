@@ -6,6 +6,7 @@ mod given;
 mod pipes;
 mod seed;
 mod stage;
+mod submodules;
 mod tree;
 
 use tokio::sync::Mutex;
@@ -14,9 +15,10 @@ pub use clean::CleanCheckout;
 pub use stage::MAX_SNAPSHOT_BYTES;
 use tree::Tree;
 
-use crate::repository::Mirror;
+use crate::repository::{Commit, Mirror};
 use crate::{
-    Author, Cache, Command, CommitId, Diff, Files, Outcome, Repository, Result, SandboxError, Saved, Work, disk,
+    Author, Cache, Command, CommitId, Diff, Files, Outcome, Repository, Result, SandboxError, Saved, Updated, Work,
+    disk,
 };
 
 /// A plain folder of files for one task. Its git metadata lives outside it, out of any agent's reach.
@@ -28,20 +30,13 @@ pub struct Checkout {
     position: Mutex<Position>,
 }
 
-/// A task's work, moved onto a newer target.
-#[derive(Clone, Debug)]
-pub struct Updated {
-    /// The first snapshot on the new base. Earlier packs are no longer needed.
-    pub saved: Saved,
-    /// The files to resolve. Between conflict markers, the target's side comes first.
-    pub conflicts: Vec<String>,
-}
-
 struct Position {
     base: CommitId,
     tip: CommitId,
-    /// Whether the index may hold changes that `tip` lacks.
-    staged: bool,
+    /// The paths at which the index differs from `tip`, if they are known.
+    staged: Option<Vec<String>>,
+    /// Whether the last thing done was to list the unsaved paths.
+    listed: bool,
 }
 
 impl Repository {
@@ -53,7 +48,7 @@ impl Repository {
         let tree = Tree::new(self.clone(), self.workbench.checkout_folder(name)?);
         self.restore(work).await?;
         tree.lay_out(&work.base, &work.tip).await?;
-        let position = Position { base: work.base.clone(), tip: work.tip.clone(), staged: false };
+        let position = Position::new(&work.base, &work.tip);
         Ok(Checkout { tree, name: name.to_owned(), position: Mutex::new(position) })
     }
 
@@ -67,7 +62,7 @@ impl Repository {
             // The index may name objects that went with a deleted mirror.
             tree.unstage(&base).await?;
             tree.stage(&base).await?;
-            let commit = self.mirror.commit(&tree.write().await?, &base, "Removed checkout", None).await?;
+            let commit = self.mirror.commit(Commit::new(&tree.write().await?, &base, "Removed checkout")).await?;
             self.mirror.set_ref(format!("refs/removed/{name}"), &commit).await?;
             tree.forget().await?;
         }
@@ -106,22 +101,36 @@ impl Checkout {
         self.tree.run(command).await
     }
 
+    /// The paths that the next snapshot would change, with both sides of a move. It fails as that would.
+    ///
+    /// A snapshot that follows before any write or command saves exactly these, and does not look at the files again.
+    pub async fn unsaved_paths(&self) -> Result<Vec<String>> {
+        let mut position = self.position.lock().await;
+        self.stage(&mut position).await?;
+        let paths = match position.staged.take() {
+            Some(paths) => paths,
+            None => self.tree.staged_since(&position.tip).await?,
+        };
+        (position.staged, position.listed) = (Some(paths.clone()), true);
+        Ok(paths)
+    }
+
     /// Saves the files, ignored ones aside. `None` if nothing has changed since the last snapshot.
     ///
     /// The pack builds on the previous snapshot, so if it cannot be stored, get the checkout again from what was.
-    /// After [`Error::TooLarge`](crate::Error::TooLarge) the files are untouched and the checkout remains usable.
+    /// After [`Error::TooLarge`](crate::Error::TooLarge) or [`Error::InSubmodule`](crate::Error::InSubmodule) the files
+    /// are untouched and the checkout remains usable.
     pub async fn snapshot(&self) -> Result<Option<Saved>> {
         let mut position = self.position.lock().await;
-        self.stage(&mut position).await?;
-        if !position.staged {
+        if !std::mem::take(&mut position.listed) || self.files().were_touched() {
+            self.stage(&mut position).await?;
+        }
+        if position.is_saved() {
             return Ok(None);
         }
-        let (tree, last) = tokio::try_join!(self.tree.write(), self.mirror().tree_of(&position.tip))?;
-        let saved = if tree == last { None } else { Some(self.save(&tree, &position.tip).await?) };
-        if let Some(saved) = &saved {
-            position.tip = saved.commit.clone();
-        }
-        position.staged = false;
+        let (tree, last) = tokio::try_join!(self.tree.write(), self.mirror().read(&position.tip))?;
+        let saved = if tree == last.tree { None } else { Some(self.save(&tree, &position.tip).await?) };
+        *position = Position::new(&position.base, saved.as_ref().map_or(&position.tip, |saved| &saved.commit));
         Ok(saved)
     }
 
@@ -138,27 +147,26 @@ impl Checkout {
     pub async fn submit(&self, message: &str, author: &Author) -> Result<Option<Saved>> {
         let position = self.position.lock().await;
         let mirror = self.mirror();
-        let (tree, base_tree) = tokio::try_join!(mirror.tree_of(&position.tip), mirror.tree_of(&position.base))?;
-        if tree == base_tree {
+        let (tip, base) = tokio::try_join!(mirror.read(&position.tip), mirror.read(&position.base))?;
+        if tip.tree == base.tree {
             return Ok(None);
         }
-        let commit = mirror.commit(&tree, &position.base, message, Some(author)).await?;
-        mirror.keep(&commit).await?;
-        mirror.pack(commit, &position.base).await.map(Some)
+        mirror.save(Commit::new(&tip.tree, &position.base, message).by(author)).await.map(Some)
     }
 
     /// Undoes all that has changed since the last snapshot. Ignored files stay.
     pub async fn revert(&self) -> Result<()> {
         let mut position = self.position.lock().await;
+        position.lose_track();
         self.tree.lay_out(&position.base, &position.tip).await?;
-        position.staged = false;
+        position.staged = Some(Vec::new());
         Ok(())
     }
 
     /// [`Repository::remove_checkout`], which is much quicker when the last snapshot holds everything.
     pub async fn remove(&self) -> Result<()> {
         let mut position = self.position.lock().await;
-        if self.stage(&mut position).await.is_ok() && !position.staged {
+        if self.stage(&mut position).await.is_ok() && position.is_saved() {
             self.tree.forget().await?;
         }
         self.tree.repository().remove_checkout(&self.name).await
@@ -168,28 +176,50 @@ impl Checkout {
     pub async fn update(&self, target: &CommitId) -> Result<Updated> {
         let mut position = self.position.lock().await;
         self.stage(&mut position).await?;
-        let work = self.mirror().commit(&self.tree.write().await?, &position.base, "Work", None).await?;
+        let work = self.mirror().commit(Commit::new(&self.tree.write().await?, &position.base, "Work")).await?;
         let merged = self.tree.repository().merge(&work, &position.base, target).await?;
         let saved = self.save(&merged.tree, target).await?;
+        position.lose_track();
         self.tree.lay_out(target, &saved.commit).await?;
-        *position = Position { base: target.clone(), tip: saved.commit.clone(), staged: false };
+        *position = Position::new(target, &saved.commit);
         Ok(Updated { saved, conflicts: merged.conflicts })
     }
 
     async fn stage(&self, position: &mut Position) -> Result<()> {
-        // Set beforehand, in case staging fails or is dropped half-way.
-        let already = std::mem::replace(&mut position.staged, true);
-        position.staged = self.tree.stage(&position.base).await? || already;
+        let earlier = position.lose_track();
+        // Only what touches the files from here on can be missed.
+        self.files().were_touched();
+        position.staged = match (earlier, self.tree.stage(&position.base).await?) {
+            (Some(none), paths) | (paths, Some(none)) if none.is_empty() => paths,
+            // A path may have been changed back.
+            _ => None,
+        };
         Ok(())
     }
 
     async fn save(&self, tree: &str, parent: &CommitId) -> Result<Saved> {
-        let commit = self.mirror().commit(tree, parent, "Snapshot", None).await?;
+        let commit = self.mirror().commit(Commit::new(tree, parent, "Snapshot")).await?;
         self.mirror().set_ref(format!("refs/checkouts/{}", self.name), &commit).await?;
         self.mirror().pack(commit, parent).await
     }
 
     fn mirror(&self) -> &Mirror {
         &self.tree.repository().mirror
+    }
+}
+
+impl Position {
+    fn new(base: &CommitId, tip: &CommitId) -> Self {
+        Self { base: base.clone(), tip: tip.clone(), staged: Some(Vec::new()), listed: false }
+    }
+
+    fn is_saved(&self) -> bool {
+        self.staged.as_ref().is_some_and(Vec::is_empty)
+    }
+
+    /// Called before the index is changed, in case that fails or is dropped half-way. Returns what was known.
+    fn lose_track(&mut self) -> Option<Vec<String>> {
+        self.listed = false;
+        self.staged.take()
     }
 }

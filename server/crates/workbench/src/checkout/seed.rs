@@ -54,6 +54,7 @@ impl Extras {
     fn seed(&self, cache: &Cache, tracked: &Tracked, home: &Path, scratch: &Scratch) -> io::Result<bool> {
         let ceiling = cache.made()?.min(SystemTime::now() - TIME_GRAIN);
         let mut files = cache.files()?;
+        files.extend(cache.built(&tracked.vendored)?);
         files.retain(|(path, _)| !tracked.collides_with(path));
         let paths: Vec<_> = files.iter().map(|(path, _)| path.clone()).collect();
 

@@ -10,7 +10,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::Tree;
-use crate::git::{as_path, as_records, records};
+use super::submodules::is_occupied;
+use crate::git::{as_path, as_records, as_text, path_after_tab, records};
 use crate::{CommitId, Error, Result, disk};
 
 /// The most that the files changed by one step may add up to.
@@ -28,12 +29,18 @@ struct Changes {
 }
 
 impl Tree {
-    /// Returns whether anything differed.
-    pub(super) async fn stage(&self, base: &CommitId) -> Result<bool> {
+    /// Returns the paths that differed, or `None` if only git can tell which of them are files.
+    pub(super) async fn stage(&self, base: &CommitId) -> Result<Option<Vec<String>>> {
         self.despite_pipes(self.stage_changes(base)).await
     }
 
-    async fn stage_changes(&self, base: &CommitId) -> Result<bool> {
+    /// The paths at which the index differs from `commit`.
+    pub(super) async fn staged_since(&self, commit: &CommitId) -> Result<Vec<String>> {
+        let git = self.git("diff-index").args(["--cached", "--name-only", "--no-renames", "-z", commit.as_str(), "--"]);
+        Ok(records(&git.run().await?).map(as_text).collect())
+    }
+
+    async fn stage_changes(&self, base: &CommitId) -> Result<Option<Vec<String>>> {
         let mut opened = BTreeSet::new();
         let mut changes = loop {
             let mut changes = self.changes().await?;
@@ -46,13 +53,13 @@ impl Tree {
         changes.check_size()?;
         self.update_index(&["--force-remove"], changes.removed.iter()).await?;
         self.update_index(&["--add", "--replace"], changes.written.iter().map(|(path, _)| path)).await?;
-        Ok(!changes.written.is_empty() || !changes.removed.is_empty())
+        Ok(opened.is_empty().then(|| changes.paths()))
     }
 
     async fn changes(&self) -> Result<Changes> {
         let git = self.git("ls-files").args(["-z", "-t", "--stage", "--modified", "--others", "--exclude-standard"]);
         let listing = git.args(self.exclusions().await?).run().await?;
-        disk::at(self.files().root(), move |root| Ok(Changes::read(root, &listing))).await
+        disk::at(self.files().root(), move |root| Ok(Changes::read(root, &listing))).await?
     }
 
     /// Git looks into any folder that has an index entry. This one names no file, so the next round removes it again.
@@ -77,20 +84,22 @@ impl Tree {
 
 impl Changes {
     /// Each record is `? PATH` for an untracked path, or `TAG MODE ID STAGE\tPATH`, with tag `C` for a changed one.
-    fn read(root: &Path, listing: &[u8]) -> Self {
+    fn read(root: &Path, listing: &[u8]) -> Result<Self> {
         let mut changes = Self::default();
         for record in records(listing) {
-            let tracked = || as_path(record.splitn(2, |&byte| byte == b'\t').last().unwrap_or_default());
+            let tracked = || path_after_tab(record);
             if let Some(path) = record.strip_prefix(b"? ") {
                 changes.note(root, as_path(path));
+            } else if record.get(1..9) == Some(b" 160000 ") {
+                // A submodule stays as it is, even if its empty folder has been removed.
+                if is_occupied(root, tracked()) {
+                    return Err(Error::InSubmodule { path: tracked().to_string_lossy().into_owned() });
+                }
             } else if record.starts_with(b"C ") {
                 changes.note(root, tracked());
-            } else if record.starts_with(b"H 160000 ") && is_filled_folder(root, tracked()) {
-                // Submodules are laid out empty, so whatever is in one is an agent's work.
-                changes.closed.push(tracked().to_owned());
             }
         }
-        changes
+        Ok(changes)
     }
 
     fn note(&mut self, root: &Path, path: &Path) {
@@ -99,6 +108,12 @@ impl Changes {
             Some(found) if found.is_file() || found.is_symlink() => self.written.push((path.to_owned(), found.len())),
             _ => self.removed.push(path.to_owned()),
         }
+    }
+
+    /// In git's order.
+    fn paths(&self) -> Vec<String> {
+        let paths = self.written.iter().map(|(path, _)| path).chain(&self.removed);
+        paths.map(|path| path.to_string_lossy().into_owned()).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     fn check_size(&mut self) -> Result<()> {
@@ -110,11 +125,6 @@ impl Changes {
         let largest = self.written.iter().take(LARGEST_NAMED).map(describe).collect();
         Err(Error::TooLarge { limit_mb: MAX_SNAPSHOT_BYTES / MEGABYTE, largest })
     }
-}
-
-fn is_filled_folder(root: &Path, path: &Path) -> bool {
-    inspect(root, path).is_some_and(|found| found.is_dir())
-        && root.join(path).read_dir().is_ok_and(|mut entries| entries.next().is_some())
 }
 
 /// What is at `path`, unless the way there leads through a link.

@@ -56,6 +56,7 @@ impl Tree {
 
     pub(super) async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
         command.check()?;
+        self.files.touch();
         self.give(&command.files).await.map_err(io::Error::other)?;
         let (objects, signposts) = (self.objects(), [".git", "repo"].map(|name| self.folder.join(name)));
         let history = Some(History { metadata: &self.metadata, objects: &objects, signposts: &signposts });
@@ -114,6 +115,7 @@ impl Tree {
     /// Repeats until nothing is left to remove, since a stray `.gitignore` or link can hide further strays.
     async fn reset(&self, tip: &CommitId) -> Result<()> {
         self.unlock().await?;
+        self.clear_submodules(tip).await?;
         for _ in 0..MAX_RESET_ROUNDS {
             self.read_tree(tip).await?;
             if self.git("clean").arg("-ffd").args(self.exclusions().await?).run().await?.is_empty() {

@@ -7,6 +7,8 @@ mod search;
 mod write;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use error::FileError;
 pub use read::{Entry, EntryKind, Excerpt, Listing, MAX_ENTRIES, MAX_READ_BYTES, MAX_READ_LINES};
@@ -24,6 +26,7 @@ use crate::disk;
 #[derive(Clone, Debug)]
 pub struct Files {
     root: PathBuf,
+    touched: Arc<AtomicBool>,
 }
 
 impl Files {
@@ -33,7 +36,17 @@ impl Files {
     }
 
     pub(crate) fn new(root: PathBuf) -> Self {
-        Self { root }
+        Self { root, touched: Arc::default() }
+    }
+
+    /// Notes that a write or a command is about to begin.
+    pub(crate) fn touch(&self) {
+        self.touched.store(true, Ordering::SeqCst);
+    }
+
+    /// Whether they were [touched](Self::touch) since this was last asked.
+    pub(crate) fn were_touched(&self) -> bool {
+        self.touched.swap(false, Ordering::SeqCst)
     }
 
     /// The path of an existing folder, relative to the root and free of links.

@@ -20,6 +20,7 @@ impl Files {
     /// Creates or overwrites a file, making the folders above it.
     pub async fn write(&self, path: &str, content: &str) -> Result<Written, FileError> {
         let content = content.to_owned();
+        self.touch();
         self.at(path, move |root, path| {
             let before = match root.read_text(path) {
                 Ok(text) => Some(text),
@@ -42,6 +43,7 @@ impl Files {
             return Err(FileError::SameText);
         }
         let (old, new) = (old.to_owned(), new.to_owned());
+        self.touch();
         self.at(path, move |root, path| {
             let before = root.read_text(path)?;
             match before.matches(&old).count() {

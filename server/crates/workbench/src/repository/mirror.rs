@@ -2,35 +2,50 @@
 //!
 //! Its skeleton and refs are plain files (see gitrepository-layout), written here directly. That saves a process each
 //! time, and leaves no lock behind when the server is killed. It never stores the source's address.
+//!
+//! Git reads every ref to fetch or push, and the mirror gains several with each task. So transfers run in a second
+//! repository inside it, which has the same objects and only a few refs.
 
 use std::fs;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use tempfile::NamedTempFile;
 use tokio::sync::Mutex;
 
+use super::commits::{Commit, Remembered};
+use super::remote::Look;
 use crate::git::Git;
-use crate::{Author, CommitId, Result, Saved, Target, disk};
+use crate::{CommitId, Result, Saved, disk};
 
 /// Outranks every `.gitattributes`, so that no file can be converted, merged its own way or hidden from a diff.
 pub(crate) const ATTRIBUTES: &str =
     "* -text -ident !eol !filter !working-tree-encoding !diff !merge !conflict-marker-size\n";
 
+pub(super) const TRANSFERS: &str = "transfers";
+const CONFIG: &str = "[core]\nrepositoryformatversion = 0\nbare = true\n";
+
 pub(crate) struct Mirror {
     folder: PathBuf,
     /// Held while the mirror is created or fetched into.
     pub(super) fetching: Mutex<()>,
-    /// Held while the default branch is looked up. Holds when the last look began, and what it saw.
-    pub(super) looking: Mutex<Option<(Instant, Target)>>,
+    /// Held while the default branch is looked up.
+    pub(super) looking: Mutex<Option<Look>>,
     /// Held while the source's branch is moved.
     pub(super) publishing: Mutex<()>,
+    pub(super) remembered: Remembered,
 }
 
 impl Mirror {
     pub(crate) fn new(folder: PathBuf) -> Self {
-        Self { folder, fetching: Mutex::default(), looking: Mutex::default(), publishing: Mutex::default() }
+        Self {
+            folder,
+            fetching: Mutex::default(),
+            looking: Mutex::default(),
+            publishing: Mutex::default(),
+            remembered: Remembered::default(),
+        }
     }
 
     pub(crate) fn folder(&self) -> &Path {
@@ -43,15 +58,23 @@ impl Mirror {
 
     pub(super) async fn create_if_missing(&self) -> Result<()> {
         disk::at(&self.folder, |folder| {
-            if folder.join("HEAD").exists() {
+            let transfers = folder.join(TRANSFERS);
+            if transfers.join("HEAD").exists() {
                 return Ok(());
             }
             for part in ["objects", "info", "refs/commits", "refs/checkouts", "refs/removed"] {
                 fs::create_dir_all(folder.join(part))?;
             }
-            fs::write(folder.join("config"), "[core]\nrepositoryformatversion = 0\nbare = true\n")?;
             fs::write(folder.join("info/attributes"), ATTRIBUTES)?;
-            replace(folder, "HEAD", "ref: refs/heads/unused")
+            fs::create_dir_all(transfers.join("refs"))?;
+            for shared in ["objects", "shallow"] {
+                let linked = symlink(Path::new("..").join(shared), transfers.join(shared));
+                linked.or_else(|error| if error.kind() == ErrorKind::AlreadyExists { Ok(()) } else { Err(error) })?;
+            }
+            [folder, &transfers].into_iter().try_for_each(|repository| {
+                fs::write(repository.join("config"), CONFIG)?;
+                replace(repository, "HEAD", "ref: refs/heads/unused")
+            })
         })
         .await
     }
@@ -75,24 +98,11 @@ impl Mirror {
         disk::at(&self.folder, move |folder| replace(folder, &name, commit.as_str())).await
     }
 
-    pub(crate) async fn tree_of(&self, commit: &CommitId) -> Result<String> {
-        self.git("rev-parse").arg("--verify").arg(format!("{commit}^{{tree}}")).line().await
-    }
-
-    /// Commits `tree` on top of `parent`. Muster is the committer, and the author too unless one is given.
-    pub(crate) async fn commit(
-        &self,
-        tree: &str,
-        parent: &CommitId,
-        message: &str,
-        author: Option<&Author>,
-    ) -> Result<CommitId> {
-        let mut git = self.git("commit-tree").setting("user.name", "Muster").setting("user.email", "muster@localhost");
-        if let Some(author) = author {
-            git = git.env("GIT_AUTHOR_NAME", &author.name).env("GIT_AUTHOR_EMAIL", &author.email);
-        }
-        let message = format!("{}\n", message.trim());
-        git.args([tree, "-p", parent.as_str()]).input(message.as_bytes()).line().await?.parse()
+    /// Makes `commit`, keeps it, and packs what it adds to its first parent.
+    pub(crate) async fn save(&self, commit: Commit) -> Result<Saved> {
+        let parent = commit.parents[0].clone();
+        let id = self.commit(commit).await?;
+        Ok(tokio::try_join!(self.keep(&id), self.pack(id.clone(), &parent))?.1)
     }
 
     /// Packs what `commit` adds to `since`.
@@ -108,7 +118,7 @@ impl Mirror {
 }
 
 /// Writes a one-line file in such a way that git sees all of it or none.
-fn replace(folder: &Path, name: &str, line: &str) -> std::io::Result<()> {
+fn replace(folder: &Path, name: &str, line: &str) -> io::Result<()> {
     let mut file = NamedTempFile::new_in(folder)?;
     writeln!(file, "{line}")?;
     file.persist(folder.join(name))?;

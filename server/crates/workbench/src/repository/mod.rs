@@ -1,14 +1,21 @@
 //! One source and its mirror.
 
+mod commits;
 mod folder;
 mod landing;
+mod merge;
+mod merged;
 mod mirror;
 mod publish;
+mod pull_request;
 mod remote;
+mod sign_in;
 
 use std::sync::Arc;
 
-pub use landing::Landing;
+pub(crate) use commits::Commit;
+pub use landing::{Landing, MergeStyle};
+pub use merge::Updated;
 pub(crate) use mirror::{ATTRIBUTES, Mirror};
 pub use publish::Published;
 pub use remote::Target;
@@ -56,19 +63,18 @@ impl Repository {
         if !self.has(target).await? {
             return Err(Error::MissingCommit(target.clone()));
         }
-        let ancestry = self.mirror.git("merge-base").args(["--is-ancestor", commit.as_str(), target.as_str()]);
-        Ok(self.has(commit).await? && ancestry.output().await?.answer()?)
+        Ok(self.has(commit).await? && self.mirror.is_ancestor(commit, target).await?)
     }
 
     /// The first `max_bytes` of a file at a commit, following links within the commit. `None` if there is no such file.
     pub async fn read_file(&self, commit: &CommitId, path: &str, max_bytes: usize) -> Result<Option<String>> {
         const MAX_HEADER_BYTES: usize = 128;
 
-        if path.contains('\n') {
+        if path.contains('\0') {
             return Ok(None);
         }
-        let request = format!("{commit}:{path}\n");
-        let git = self.mirror.git("cat-file").args(["--batch=%(objecttype) %(objectsize)", "--follow-symlinks"]);
+        let request = format!("{commit}:{path}\0");
+        let git = self.mirror.git("cat-file").args(["--batch=%(objecttype) %(objectsize)", "--follow-symlinks", "-z"]);
         let git = git.input(request.as_bytes()).limit(max_bytes.saturating_add(MAX_HEADER_BYTES));
         let answer = git.output().await?.success_or_cut()?;
         let mut parts = answer.splitn(2, |&byte| byte == b'\n');

@@ -4,14 +4,14 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use super::Repository;
+use super::mirror::TRANSFERS;
 use crate::git::{Git, Output, as_text};
-use crate::{CommitId, Error, Result, disk};
+use crate::{CommitId, Error, Fingerprint, Result, Source, disk};
 
 const PROBE_DEADLINE: Duration = Duration::from_secs(30);
 /// Long enough for the first fetch of a large repository.
 const TRANSFER_DEADLINE: Duration = Duration::from_secs(15 * 60);
 const SHARING_PATIENCE: Duration = Duration::from_secs(2);
-const INCOMING: &str = "refs/incoming";
 
 /// The branch that work lands on, and where it stood when it was looked up.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +19,14 @@ pub struct Target {
     /// Such as `main`, without `refs/heads/`.
     pub branch: String,
     pub commit: CommitId,
+}
+
+/// A look at the default branch.
+pub(super) struct Look {
+    began: Instant,
+    /// What one credential may see is not for those who have another.
+    source: Source,
+    seen: Target,
 }
 
 impl Repository {
@@ -45,7 +53,7 @@ impl Repository {
 
     /// Brings the default branch into the mirror. Takes one git call if it has not moved, and two if it has.
     pub async fn fetch(&self) -> Result<Target> {
-        self.download(self.shared_probe().await?).await
+        self.download_branch(self.shared_probe().await?).await
     }
 
     /// Tasks that start together share a look, as long as it began after each of them asked.
@@ -55,17 +63,26 @@ impl Repository {
         let Ok(mut last) = tokio::time::timeout(SHARING_PATIENCE, self.mirror.looking.lock()).await else {
             return self.probe().await;
         };
-        if let Some((_, target)) = last.as_ref().filter(|(began, _)| *began > asked) {
-            return Ok(target.clone());
+        if let Some(look) = last.as_ref().filter(|look| look.began > asked && look.source == self.source) {
+            return Ok(look.seen.clone());
         }
-        let began = Instant::now();
-        Ok(last.insert((began, self.probe().await?)).1.clone())
+        let look = Look { began: Instant::now(), source: self.source.clone(), seen: self.probe().await? };
+        Ok(last.insert(look).seen.clone())
     }
 
     /// Brings one branch into the mirror. Use it to land on the branch that a task started from: a folder's default
     /// branch changes whenever its owner switches branches.
     pub async fn fetch_branch(&self, branch: &str) -> Result<Target> {
-        self.download(self.probe_branch(branch).await?).await
+        self.download_branch(self.probe_branch(branch).await?).await
+    }
+
+    /// Brings the head of a pull request into the mirror, whether its branch is in this repository or in a fork.
+    pub async fn fetch_pull_request(&self, number: i64) -> Result<CommitId> {
+        let wanted = format!("refs/pull/{number}/head");
+        match self.list_remote(&wanted).await?.into_iter().find(|(_, name)| *name == wanted) {
+            Some((commit, _)) => self.download(&wanted, commit.parse()?).await,
+            None => Err(Error::NoSuchPullRequest { address: self.source.to_string(), number }),
+        }
     }
 
     pub(super) async fn probe_branch(&self, branch: &str) -> Result<Target> {
@@ -87,8 +104,12 @@ impl Repository {
     }
 
     /// A call that moves objects between the mirror and the source.
-    pub(super) fn transfer_git<'a>(&self, action: &'static str) -> Git<'a> {
-        self.source_git(action).env("GIT_DIR", self.mirror.folder()).deadline(TRANSFER_DEADLINE)
+    pub(super) async fn transfer_git<'a>(&self, action: &'static str) -> Result<Git<'a>> {
+        Ok(self
+            .source_git(action)
+            .await?
+            .env("GIT_DIR", self.mirror.folder().join(TRANSFERS))
+            .deadline(TRANSFER_DEADLINE))
     }
 
     /// Sorts a failure to talk to the source by what a person can do about it.
@@ -117,6 +138,10 @@ impl Repository {
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| lowercase.contains(phrase));
         if says(&["dubious ownership"]) {
             Error::ForeignFolder { address, words }
+        } else if says(&["returned error: 30"]) {
+            Error::Redirected { address }
+        } else if says(&["host identification has changed"]) {
+            Error::HostKeyChanged { address, words }
         } else if says(&ABSENT) {
             Error::NotARepository { address, words }
         } else if says(&DENIED) {
@@ -128,37 +153,41 @@ impl Repository {
         }
     }
 
-    async fn download(&self, target: Target) -> Result<Target> {
-        if self.mirror.keeps(&target.commit).await {
-            return Ok(target);
+    async fn download_branch(&self, target: Target) -> Result<Target> {
+        let commit = self.download(&format!("refs/heads/{}", target.branch), target.commit).await?;
+        Ok(Target { commit, ..target })
+    }
+
+    /// Fetches the ref `name`, unless the commit at which it was `seen` is here already.
+    async fn download(&self, name: &str, seen: CommitId) -> Result<CommitId> {
+        if self.mirror.keeps(&seen).await {
+            return Ok(seen);
         }
         let _fetching = self.mirror.fetching.lock().await;
-        if self.mirror.keeps(&target.commit).await {
-            return Ok(target);
-        }
-        let commit = self.transfer(&format!("refs/heads/{}", target.branch)).await?;
-        Ok(Target { commit, ..target })
+        if self.mirror.keeps(&seen).await { Ok(seen) } else { self.transfer(name).await }
     }
 
     /// Fetches a ref or commit. The caller holds `fetching`, so any lock file is one that a killed server left.
     async fn transfer(&self, wanted: &str) -> Result<CommitId> {
         self.mirror.create_if_missing().await?;
-        disk::at(self.mirror.folder(), |folder| {
-            disk::unless_absent(fs::remove_file(folder.join(INCOMING).with_extension("lock")))?;
-            disk::unless_absent(fs::remove_file(folder.join("shallow.lock")))
-        })
-        .await?;
+        // Sixteen refs are enough to tell the source what the mirror has of the branches that are in use.
+        let incoming = format!("refs/incoming-{}", &Fingerprint::of([wanted.as_bytes()]).as_str()[..1]);
+        let file = self.mirror.folder().join(TRANSFERS).join(&incoming);
+        for lock in [file.with_extension("lock"), self.mirror.folder().join("shallow.lock")] {
+            disk::at(&lock, |lock| disk::unless_absent(fs::remove_file(lock))).await?;
+        }
 
         let output = self
             .transfer_git("fetch")
+            .await?
             .args(["--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-auto-gc", "--update-shallow"])
-            .args(["--no-recurse-submodules", "--", self.source.address(), &format!("+{wanted}:{INCOMING}")])
+            .args(["--no-recurse-submodules", "--", self.source.address(), &format!("+{wanted}:{incoming}")])
             .output()
             .await?;
         if !output.succeeded() {
             return Err(self.explain(&output));
         }
-        let commit = disk::at(&self.mirror.folder().join(INCOMING), |path| fs::read_to_string(path)).await?;
+        let commit = disk::at(&file, |path| fs::read_to_string(path)).await?;
         let commit = commit.trim_end().parse()?;
         self.mirror.keep(&commit).await?;
         Ok(commit)
@@ -167,7 +196,7 @@ impl Repository {
     async fn branches(&self, pattern: &str) -> Result<Vec<Target>> {
         let listed = self.list_remote(&format!("refs/heads/{pattern}")).await?;
         let mut branches = Vec::new();
-        for (value, name) in listed.iter().filter(|(value, _)| !value.starts_with("ref: ")) {
+        for (value, name) in &listed {
             if let Some(branch) = name.strip_prefix("refs/heads/") {
                 branches.push(Target { branch: branch.to_owned(), commit: value.parse()? });
             }
@@ -177,7 +206,9 @@ impl Repository {
 
     /// The source's refs that match `pattern`, as value and name.
     async fn list_remote(&self, pattern: &str) -> Result<Vec<(String, String)>> {
-        let git = self.source_git("ls-remote").args(["--symref", "--", self.source.address(), pattern]);
+        // Git filters by the pattern itself. Only `--heads` spares the server from listing every tag and pull request.
+        let scope = if pattern.starts_with("refs/heads/") { "--heads" } else { "--symref" };
+        let git = self.source_git("ls-remote").await?.args([scope, "--", self.source.address(), pattern]);
         let output = git.deadline(PROBE_DEADLINE).output().await?;
         if !output.succeeded() {
             return Err(self.explain(&output));
@@ -187,9 +218,5 @@ impl Repository {
         // Git matches the end of a name, so `HEAD` also finds `refs/remotes/origin/HEAD`.
         let refs = refs.filter(|(_, name)| pattern != "HEAD" || *name == "HEAD");
         Ok(refs.map(|(value, name)| (value.to_owned(), name.to_owned())).collect())
-    }
-
-    fn source_git<'a>(&self, action: &'static str) -> Git<'a> {
-        if self.source.folder().is_some() { Git::isolated(action) } else { Git::as_user(action, self.workbench.host()) }
     }
 }

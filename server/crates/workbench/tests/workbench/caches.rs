@@ -27,7 +27,7 @@ async fn a_set_up_runs_once_until_something_that_it_depends_on_changes() {
 async fn a_failure_is_shared_by_those_who_waited_and_is_not_kept() {
     let world = World::new().await;
     let (commit, setup) = (world.commit("true").await, Command::new("mktemp -u; sleep 1; exit 1"));
-    let fail = async || match world.repository.prepare(&commit, &setup, &shared()).await.unwrap() {
+    let fail = async || match world.repository.prepare(&commit, &setup, &[], &shared()).await.unwrap() {
         Prepared::Failed(outcome) => outcome.output,
         Prepared::Ready(_) => panic!("it was kept"),
     };
@@ -151,22 +151,22 @@ async fn only_the_newest_caches_and_those_in_use_are_kept() {
     assert!(world.workbench.remove_caches(&CacheName::Shared { workspace: "..".to_owned() }).await.is_err());
 }
 
-fn shared() -> CacheName {
+pub(crate) fn shared() -> CacheName {
     CacheName::Shared { workspace: "w".to_owned() }
 }
 
-fn private() -> CacheName {
+pub(crate) fn private() -> CacheName {
     CacheName::Private { workspace: "w".to_owned(), task: "7".to_owned() }
 }
 
 async fn prepare(world: &World, commit: &CommitId, setup: &Command, name: &CacheName) -> Cache {
-    match world.repository.prepare(commit, setup, name).await.unwrap() {
+    match world.repository.prepare(commit, setup, &[], name).await.unwrap() {
         Prepared::Ready(cache) => cache,
         Prepared::Failed(outcome) => panic!("{outcome:?}"),
     }
 }
 
-async fn in_clean(world: &World, commit: &CommitId, cache: &Cache, script: &str) -> String {
+pub(crate) async fn in_clean(world: &World, commit: &CommitId, cache: &Cache, script: &str) -> String {
     let clean = world.repository.clean_checkout(&Work::new(commit.clone())).await.unwrap();
     clean.seed(cache).await.unwrap();
     let outcome = clean.run(&Command::new(script)).await.unwrap();

@@ -1,6 +1,6 @@
 //! Nothing that an agent writes can steer the server's git.
 
-use muster_workbench::{Command, Landing, Published};
+use muster_workbench::{Command, Landing, MergeStyle, Published};
 
 use crate::world::{World, coder, run};
 
@@ -21,19 +21,8 @@ async fn a_git_folder_at_any_depth_is_left_out_and_its_neighbours_are_kept() {
 }
 
 #[tokio::test]
-async fn a_submodule_is_kept_until_files_are_put_in_its_place() {
-    let world = World::new().await;
-    world.sh("git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub && git commit -qm Submodule");
-    let (_, untouched) = world.submit("echo more >> app.txt").await;
-    assert!(world.in_mirror(&format!("git ls-tree {untouched} sub")).starts_with("160000"));
-    let (_, filled) = world.submit("echo work > sub/file").await;
-    assert_eq!(world.in_mirror(&format!("git show {filled}:sub/file")), "work");
-}
-
-#[tokio::test]
 async fn no_hook_monitor_or_filter_runs_from_diff_to_merge() {
     let world = World::new().await;
-    world.sh("git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),sub && git commit -qm Submodule");
     let (checkout, work) = world.start().await;
     let marker = world.path("marker");
     let touch = format!("touch {}", marker.display());
@@ -44,7 +33,7 @@ async fn no_hook_monitor_or_filter_runs_from_diff_to_merge() {
         git config filter.x.required true; git config core.hooksPath hooks"
     );
     let script = format!(
-        "mkdir hooks; echo '* filter=x diff=x merge=x' | tee .gitattributes > sub/.gitattributes
+        "mkdir hooks sub; echo '* filter=x diff=x merge=x' | tee .gitattributes > sub/.gitattributes
         for hook in pre-commit post-checkout post-merge post-index-change reference-transaction; do
             printf '#!/bin/sh\\n{touch}\\n' > hooks/$hook; chmod +x hooks/$hook
         done
@@ -58,7 +47,7 @@ async fn no_hook_monitor_or_filter_runs_from_diff_to_merge() {
     let checkout = world.repository.checkout("task", &work.clone().then(snapshot)).await.unwrap();
     let submitted = checkout.submit("Arm", &coder()).await.unwrap().unwrap().commit;
     let target = world.repository.fetch().await.unwrap();
-    let landing = world.repository.landing(&submitted, &work.base, &target.commit).await.unwrap();
+    let landing = world.repository.landing(&submitted, &work.base, &target.commit, MergeStyle::Squash).await.unwrap();
     let Landing::Replayed(landing) = landing else { panic!("{landing:?}") };
     assert_eq!(world.repository.publish(&target, &landing.commit).await.unwrap(), Published::Landed);
     world.repository.remove_checkout("task").await.unwrap();

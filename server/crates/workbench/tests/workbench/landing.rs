@@ -1,4 +1,4 @@
-use muster_workbench::{CommitId, Landing, Target, Work};
+use muster_workbench::{CommitId, Landing, MergeStyle, Target, Work};
 
 use crate::world::{World, coder, run};
 
@@ -51,7 +51,7 @@ async fn a_conflict_is_named_and_comes_back_to_the_coder_with_markers() {
     world.sh("sed -i 1s/one/theirs/ app.txt && touch other && git add -A && git commit -qm Theirs");
     let target = world.repository.fetch().await.unwrap().commit;
 
-    let landing = world.repository.landing(&submitted, &work.base, &target).await.unwrap();
+    let landing = world.repository.landing(&submitted, &work.base, &target, MergeStyle::Squash).await.unwrap();
     assert!(matches!(landing, Landing::Conflict(files) if files == ["app.txt"]));
     assert_eq!(world.sh("git status --porcelain; git rev-parse HEAD"), target.as_str());
 
@@ -70,7 +70,36 @@ async fn a_conflict_is_named_and_comes_back_to_the_coder_with_markers() {
     assert_eq!(world.in_mirror(&format!("git rev-parse {resolved}^")), target.as_str());
 }
 
+#[tokio::test]
+async fn a_merge_commit_joins_the_submitted_commit_whether_or_not_the_target_moved() {
+    for movement in ["true", "touch other; git add -A; git commit -qm Moved"] {
+        let world = World::new().await;
+        let (base, commit) = world.submit("echo four >> app.txt").await;
+        world.sh(movement);
+        let target = world.repository.fetch().await.unwrap();
+        let landing = world.repository.landing(&commit, &base.commit, &target.commit, MergeStyle::MergeCommit).await;
+        let Ok(Landing::Replayed(saved)) = landing else { panic!("{landing:?}") };
+
+        let (other, work) = (world.other_node().await, Work::new(target.commit.clone()).then(saved));
+        other.restore(&work).await.unwrap();
+        other.publish(&target, &work.tip).await.unwrap();
+        let shown = world.sh("git fsck; git log -1 --format='%P %an %s'; tail -1 app.txt");
+        assert_eq!(shown, format!("{} {commit} Coder Merge: Change it\nfour", target.commit));
+    }
+}
+
+#[tokio::test]
+async fn no_merge_commit_brings_back_a_rewritten_history() {
+    let world = World::new().await;
+    world.sh("echo oops > secret && git add -A && git commit -qm Oops");
+    let (base, commit) = world.submit("echo four >> app.txt").await;
+    let target = world.commit("git reset -q --hard HEAD~").await;
+    let landing = world.repository.landing(&commit, &base.commit, &target, MergeStyle::MergeCommit).await.unwrap();
+    let Landing::Replayed(saved) = landing else { panic!("{landing:?}") };
+    assert_eq!(world.in_mirror(&format!("git log --format=%s {}", saved.commit)), "Change it\nNext\nFirst");
+}
+
 async fn landing(world: &World, base: &Target, commit: &CommitId) -> Landing {
     let target = world.repository.fetch().await.unwrap();
-    world.repository.landing(commit, &base.commit, &target.commit).await.unwrap()
+    world.repository.landing(commit, &base.commit, &target.commit, MergeStyle::Squash).await.unwrap()
 }

@@ -46,6 +46,33 @@ async fn history_is_never_discarded() {
 }
 
 #[tokio::test]
+async fn a_branch_is_created_only_where_there_is_none() {
+    for prefix in ["file://", ""] {
+        let world = World::bare(prefix).await;
+        let (target, commit) = world.submit("echo four >> app.txt").await;
+        let create = async |branch| world.repository.publish_branch(branch, None, &commit).await.unwrap();
+        assert_eq!([create("muster/数-7").await, create("muster/数-7").await], [Published::Landed, Published::Landed]);
+        assert_eq!(create("trunk").await, Published::TargetMoved);
+        assert!(matches!(create("trunk/below").await, Published::Refused(_)));
+        let shown = world.sh("cd ../remote.git; git fsck; git rev-parse --branches");
+        assert_eq!(shown, format!("{commit}\n{}", target.commit));
+
+        let gone = world.repository.publish_branch("gone", Some(&target.commit), &commit).await.unwrap();
+        assert_eq!(gone, Published::TargetMoved);
+    }
+}
+
+#[tokio::test]
+async fn a_name_that_git_forbids_is_no_branch() {
+    let world = World::new().await;
+    let commit = world.commit("true").await;
+    for name in ["", "a b", "a:b", "a..b", "a/", "a/.b", "a.lock", "-a", "a*", "a\0b", "a@{1}", "HEAD"] {
+        let outcome = world.repository.publish_branch(name, None, &commit).await;
+        assert!(matches!(outcome, Err(Error::InvalidBranch(_))), "{name}: {outcome:?}");
+    }
+}
+
+#[tokio::test]
 async fn a_remote_s_refusal_is_quoted() {
     let world = World::bare("file://").await;
     world.sh(r"cd ../remote.git; mkdir -p hooks; printf '#!/bin/sh\necho trunk is protected; exit 1' > hooks/update");

@@ -140,9 +140,25 @@ async fn many_tasks_share_one_mirror() {
 async fn a_lock_left_by_a_killed_fetch_is_no_obstacle() {
     let world = World::new().await;
     let first = world.repository.fetch().await.unwrap();
-    world.in_mirror("touch refs/incoming.lock");
+    world.in_mirror("touch shallow.lock $(ls transfers/refs/incoming-*).lock");
     world.sh("git commit -q --allow-empty -m Second");
     assert_ne!(world.repository.fetch().await.unwrap(), first);
+}
+
+#[tokio::test]
+async fn a_fetch_brings_only_what_is_new_and_sees_none_of_the_tasks_refs() {
+    let world = World::bare("file://").await;
+    let (target, commit) = world.submit("echo four >> app.txt").await;
+    world.repository.publish(&target, &commit).await.unwrap();
+    world.in_mirror("rm -r refs/checkouts; git gc -q --prune=now");
+    world.sh("git pull -q ../remote.git; git commit -q --allow-empty -m Later; git push -q ../remote.git trunk");
+    world.repository.fetch().await.unwrap();
+    let count = |script: &str| world.in_mirror(&format!("{script} | wc -l"));
+    assert_eq!(
+        count("for index in objects/pack/*.idx; do git show-index < $index; done"),
+        count("git rev-list --all --objects")
+    );
+    assert_eq!(count("git --git-dir transfers for-each-ref"), "2");
 }
 
 #[tokio::test]

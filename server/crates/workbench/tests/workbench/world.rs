@@ -10,6 +10,9 @@ use proptest::test_runner::{Config, RngSeed};
 use secrecy::SecretString;
 use tempfile::TempDir;
 
+/// File names that git would quote, or take for something else.
+pub(crate) const ODD_NAMES: [&str; 5] = ["-x", ":(top)*", "a \"b\" 'c'", "line\nbreak\t", "数据/файл.txt"];
+
 pub(crate) struct World {
     root: TempDir,
     /// A repository with a working tree, on the branch `trunk`.
@@ -67,6 +70,17 @@ impl World {
     pub(crate) async fn commit(&self, script: &str) -> CommitId {
         self.sh(&format!("{script}; git add -A; git commit -q --allow-empty -m Next"));
         self.repository.fetch().await.unwrap().commit
+    }
+
+    /// Commits what `script` changes on `branch`, which starts from `trunk` if it is new, and fetches it.
+    pub(crate) async fn commit_on(&self, branch: &str, script: &str) -> CommitId {
+        self.sh(&format!("git switch -q {branch} || git switch -qc {branch}"));
+        self.sh(&format!("{script}; git add -A; git commit -q --allow-empty -m Side; git switch -q trunk"));
+        self.repository.fetch_branch(branch).await.unwrap().commit
+    }
+
+    pub(crate) async fn file(&self, commit: &CommitId, path: &str) -> Option<String> {
+        self.repository.read_file(commit, path, 1000).await.unwrap()
     }
 
     pub(crate) fn in_mirror(&self, script: &str) -> String {

@@ -6,9 +6,11 @@ use std::path::Path;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
-use super::git_in;
+use super::{Move, git_in};
 use crate::process::{Group, complaints};
-use crate::{CommitId, Error, Result, Target};
+use crate::{CommitId, Error, Result};
+
+const NO_COMMIT: &str = "0000000000000000000000000000000000000000";
 
 /// A prepared `git update-ref` transaction. Git abandons it when the server dies, because its input ends.
 pub(super) struct BranchLock {
@@ -19,8 +21,8 @@ pub(super) struct BranchLock {
 }
 
 impl BranchLock {
-    /// Fails if the branch is not at `target.commit`.
-    pub(super) async fn take(folder: &Path, target: &Target, commit: &CommitId) -> Result<Self> {
+    /// Fails if the branch is not where the step starts.
+    pub(super) async fn take(folder: &Path, step: &Move) -> Result<Self> {
         let mut group = git_in(folder, "update-ref")
             .args(["-m", "muster: land", "-z", "--stdin"])
             .env("GIT_COMMITTER_NAME", "Muster")
@@ -29,7 +31,8 @@ impl BranchLock {
         let (requests, answers, stderr) = group.streams();
         let mut lock = Self { group, requests, answers: BufReader::new(answers).lines(), stderr };
         lock.ask("start\0", "start: ok").await?;
-        let update = format!("update refs/heads/{}\0{commit}\0{}\0prepare\0", target.branch, target.commit);
+        let from = step.from.as_ref().map_or(NO_COMMIT, CommitId::as_str);
+        let update = format!("update refs/heads/{}\0{}\0{from}\0prepare\0", step.branch, step.to);
         lock.ask(&update, "prepare: ok").await?;
         Ok(lock)
     }

@@ -8,12 +8,16 @@ use std::path::{Path, PathBuf};
 use branch_lock::BranchLock;
 use working_tree::WorkingTree;
 
-use super::{Mirror, Published, Target};
+use super::publish::Move;
+use super::{Mirror, Published};
 use crate::git::{Git, as_path, records};
 use crate::{CommitId, Error, Result};
 
-pub(super) async fn publish(mirror: &Mirror, folder: &Path, target: &Target, commit: &CommitId) -> Result<Published> {
-    match land(mirror, folder, target, commit).await {
+/// What a branch holds before it exists.
+const EMPTY_TREE: &str = "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+
+pub(super) async fn publish(mirror: &Mirror, folder: &Path, step: &Move) -> Result<Published> {
+    match land(mirror, folder, step).await {
         Err(Error::Git { words, .. }) => Ok(Published::Refused(words)),
         outcome => outcome,
     }
@@ -21,18 +25,18 @@ pub(super) async fn publish(mirror: &Mirror, folder: &Path, target: &Target, com
 
 /// The files move before the branch does. A kill in between leaves the change staged, and the next attempt finishes
 /// it. The other order would count as landed while the working tree held the change's reversal.
-async fn land(mirror: &Mirror, folder: &Path, target: &Target, commit: &CommitId) -> Result<Published> {
+async fn land(mirror: &Mirror, folder: &Path, step: &Move) -> Result<Published> {
     if !folder.is_dir() {
         return Ok(Published::Refused(format!("The folder {} is gone.", folder.display())));
     }
-    let saved = mirror.pack(commit.clone(), &target.commit).await?;
-    git_in(folder, "unpack-objects").arg("-q").input(&saved.pack).run().await?;
+    send_objects(mirror, folder, step).await?;
 
-    let lock = BranchLock::take(folder, target, commit).await?;
+    let (old, new) = (step.from.as_ref().map_or(EMPTY_TREE, CommitId::as_str), step.to.as_str());
+    let lock = BranchLock::take(folder, step).await?;
     let mut trees = Vec::new();
-    for path in checked_out_in(folder, &target.branch).await? {
+    for path in checked_out_in(folder, &step.branch).await? {
         let tree = WorkingTree::open(path).await?;
-        let in_the_way = tree.in_the_way(&target.commit, commit).await?;
+        let in_the_way = tree.in_the_way(old, new).await?;
         if !in_the_way.is_empty() {
             lock.release().await?;
             return Ok(Published::WouldTouch(in_the_way));
@@ -40,13 +44,24 @@ async fn land(mirror: &Mirror, folder: &Path, target: &Target, commit: &CommitId
         trees.push(tree);
     }
     for tree in trees {
-        if let Err(error) = tree.follow(&target.commit, commit).await {
+        if let Err(error) = tree.follow(old, new).await {
             lock.release().await?;
             return Err(error);
         }
     }
     lock.commit().await?;
     Ok(Published::Landed)
+}
+
+async fn send_objects(mirror: &Mirror, folder: &Path, step: &Move) -> Result<()> {
+    let Some(from) = &step.from else {
+        // Only the folder knows what it lacks.
+        let git = git_in(folder, "fetch").setting("protocol.version", "2");
+        let git = git.args(["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--"]);
+        return git.arg(mirror.folder()).arg(step.to.as_str()).run().await.map(drop);
+    };
+    let saved = mirror.pack(step.to.clone(), from).await?;
+    git_in(folder, "unpack-objects").arg("-q").input(&saved.pack).run().await.map(drop)
 }
 
 /// The working trees that have `branch` checked out: usually one, and none in a bare folder.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::git_in;
 use crate::git::{Git, as_path, as_text, records};
-use crate::{CommitId, Result, disk};
+use crate::{Result, disk};
 
 pub(super) struct WorkingTree {
     folder: PathBuf,
@@ -22,14 +22,14 @@ impl WorkingTree {
     }
 
     /// The uncommitted edits, and the untracked and ignored files, that moving from `old` to `new` would touch.
-    pub(super) async fn in_the_way(&self, old: &CommitId, new: &CommitId) -> Result<Vec<String>> {
+    pub(super) async fn in_the_way(&self, old: &str, new: &str) -> Result<Vec<String>> {
         // Files that were only touched must not count as edited. It answers no if there are real edits.
         self.git("update-index").args(["--ignore-submodules", "--unmerged", "--refresh"]).output().await?.answer()?;
         let (changed, unstaged, unlike_old, unlike_new) = tokio::try_join!(
-            self.names("diff-tree", ["-r", old.as_str(), new.as_str()]),
+            self.names("diff-tree", ["-r", old, new]),
             self.names("diff-files", ["--ignore-submodules"]),
-            self.names("diff-index", ["--cached", old.as_str()]),
-            self.names("diff-index", ["--cached", new.as_str()]),
+            self.names("diff-index", ["--cached", old]),
+            self.names("diff-index", ["--cached", new]),
         )?;
         // What is staged exactly as it will land is no obstacle: an interrupted attempt leaves that.
         let edited = unstaged.iter().chain(unlike_old.intersection(&unlike_new));
@@ -46,8 +46,8 @@ impl WorkingTree {
     }
 
     /// Updates the files and index entries that differ between the commits, and no others.
-    pub(super) async fn follow(&self, old: &CommitId, new: &CommitId) -> Result<()> {
-        self.git("read-tree").args(["-m", "-u", old.as_str(), new.as_str()]).run().await.map(drop)
+    pub(super) async fn follow(&self, old: &str, new: &str) -> Result<()> {
+        self.git("read-tree").args(["-m", "-u", old, new]).run().await.map(drop)
     }
 
     async fn names<const N: usize>(&self, action: &'static str, args: [&str; N]) -> Result<BTreeSet<PathBuf>> {

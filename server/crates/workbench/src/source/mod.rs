@@ -1,5 +1,7 @@
 //! Where a repository lives.
 
+mod credential;
+
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
@@ -9,6 +11,9 @@ use regex::Regex;
 use sha2::{Digest, Sha256};
 use url::Url;
 
+pub use credential::Credential;
+pub(crate) use credential::SignIn;
+
 use crate::Error;
 
 pub(crate) const PROTOCOLS: [&str; 5] = ["https", "http", "ssh", "git", "file"];
@@ -17,15 +22,31 @@ const MAX_SOURCE_BYTES: usize = 2048;
 static SCP_LIKE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(\w[\w.+-]*@)?(\w[\w.-]*|\[[0-9a-fA-F:]+\]):[^:-][^:]*$"));
 /// Over HTTP even a lone user name is often a token.
-static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(https?://)[^/\s]*@"));
+static CREDENTIALS: LazyLock<Regex> = LazyLock::new(|| pattern(r"(https?://)([^/\s]*)@"));
 
 /// A git URL, or an absolute folder on the server. Make one with `parse`. It prints without credentials.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Source {
+    /// Without credentials.
     address: String,
+    sign_in: SignIn,
 }
 
 impl Source {
+    /// The same source, reached with `credential` in place of any password in its URL. It keeps its mirror.
+    pub fn with_credential(self, credential: Credential) -> Result<Self, Error> {
+        let is_ssh = self.address.starts_with("ssh://") || (self.folder().is_none() && !self.address.contains("://"));
+        let sign_in = match credential {
+            Credential::Token(token) if is_http(&self.address) => self.sign_in.with_token(&token)?,
+            Credential::Token(_) => return Err(Error::InvalidCredential("a token needs an https URL")),
+            Credential::SshKey(key) if is_ssh => SignIn::with_key(&key)?,
+            Credential::SshKey(_) => {
+                return Err(Error::InvalidCredential("a key needs an ssh address, such as git@host:project.git"));
+            }
+        };
+        Ok(Self { sign_in, ..self })
+    }
+
     /// Whether this names the server's own disk, as a folder or a `file://` URL. Only admins may do that.
     pub fn is_on_server(&self) -> bool {
         self.folder().is_some() || self.address.starts_with("file://")
@@ -35,9 +56,12 @@ impl Source {
         self.address.starts_with('/').then(|| Path::new(&self.address))
     }
 
-    /// The address with its credentials, for git alone.
     pub(crate) fn address(&self) -> &str {
         &self.address
+    }
+
+    pub(crate) fn sign_in(&self) -> &SignIn {
+        &self.sign_in
     }
 
     pub(crate) fn key(&self) -> String {
@@ -54,9 +78,10 @@ impl FromStr for Source {
         if text.len() > MAX_SOURCE_BYTES || text.contains(char::is_control) {
             return Err(Error::InvalidSource("it is too long or holds control characters"));
         }
+        let sign_in = SignIn::ServerUser { name: None };
         if text.starts_with('/') {
             let folder: PathBuf = Path::new(text).components().collect();
-            return Ok(Self { address: folder.to_string_lossy().into_owned() });
+            return Ok(Self { address: folder.to_string_lossy().into_owned(), sign_in });
         }
         match text.split_once("://") {
             Some((protocol, rest)) => check_url(text, protocol, rest)?,
@@ -67,7 +92,13 @@ impl FromStr for Source {
                 ));
             }
         }
-        Ok(Self { address: text.to_owned() })
+        Ok(match CREDENTIALS.captures(text).filter(|found| text.starts_with(&found[0])) {
+            Some(found) => {
+                let address = format!("{}{}", &found[1], &text[found[0].len()..]);
+                Self { address, sign_in: SignIn::from_url(&found[2]) }
+            }
+            None => Self { address: text.to_owned(), sign_in },
+        })
     }
 }
 
@@ -86,6 +117,10 @@ impl fmt::Debug for Source {
 /// `text` with the credentials taken out of every URL in it.
 pub(crate) fn without_credentials(text: &str) -> String {
     CREDENTIALS.replace_all(text, "$1").into_owned()
+}
+
+fn is_http(address: &str) -> bool {
+    address.starts_with("https://") || address.starts_with("http://")
 }
 
 fn check_url(text: &str, protocol: &str, rest: &str) -> Result<(), Error> {
@@ -108,7 +143,7 @@ fn check_url(text: &str, protocol: &str, rest: &str) -> Result<(), Error> {
     if url.host_str().is_none_or(|host| host.starts_with('-')) || url.username().starts_with('-') {
         return Err(Error::InvalidSource("the URL has no valid host"));
     }
-    if url.password().is_some() && !protocol.starts_with("http") {
+    if url.password().is_some() && !is_http(text) {
         return Err(Error::InvalidSource("only https and http URLs can hold a password"));
     }
     Ok(())

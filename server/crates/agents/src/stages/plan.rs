@@ -1,0 +1,45 @@
+//! The lead reads another agent's plan, in a workspace that lets it decide.
+
+use muster_domain::approvals;
+use muster_domain::jobs::Outcome;
+use muster_domain::pipeline::{Plan, fenced};
+use muster_domain::runs::{self, NewRun, Subject};
+
+use super::{Shift, review};
+use crate::halt::Halt;
+use crate::{roles, tools};
+
+pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
+    let Shift { crew, lease, task, workspace, .. } = shift;
+    let waiting = approvals::pending_for(lease.db(), &[task.id]).await?.pop();
+    let Some((subject, plan)) =
+        waiting.and_then(|approval| Some((Subject::Plan(task.id, approval.id), approval.plan.0?)))
+    else {
+        return Ok(Some(Outcome::Done));
+    };
+    let transcript = match runs::resume(lease.db(), subject).await? {
+        Some(transcript) => transcript,
+        None => {
+            let run = NewRun {
+                subject,
+                agent: review::judge(shift).await?,
+                person: task.owner_id,
+                system: crew.roles.judge(task.stage, workspace, &review::guide(shift).await?).await?,
+                tools: tools::for_judge(task.stage, shift.site.is_some()),
+                prompt: format!(
+                    "Decide on the plan for this task.\n\n{}\n\n## The plan\n\n{}",
+                    roles::assignment(task),
+                    fenced(&shown(&plan))
+                ),
+            };
+            lease.write(async |tx| runs::start(&tx, run).await).await?
+        }
+    };
+    review::until_verdict(shift.runner(transcript), "respond_plan_approval").await.map(|()| None)
+}
+
+fn shown(plan: &Plan) -> String {
+    let tasks =
+        (1..).zip(&plan.tasks).map(|(place, task)| format!("\n\nTask {place}: {}\n{}", task.line(), task.description));
+    plan.text.clone() + &tasks.collect::<String>()
+}

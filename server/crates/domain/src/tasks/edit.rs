@@ -1,0 +1,79 @@
+//! Changing how a task is ranked, labelled and ordered.
+
+use sea_orm::ActiveValue::Set;
+
+use super::{Changes, Priority, Status, Task, change, claims, get, graph, waiting};
+use crate::events::{self, About};
+use crate::input::{Field, within_limit};
+use crate::pipeline::{self, AdvanceTask};
+use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, jobs};
+
+const LABEL: Field = Field { name: "labels", label: "label", max_chars: 50 };
+const MAX_LABELS: usize = 20;
+
+/// `None` leaves a field as it is.
+#[derive(Clone, Debug, Default)]
+pub struct TaskChanges {
+    pub priority: Option<Priority>,
+    pub labels: Option<Vec<String>>,
+    /// For a task that is under way, it is refused if another holds any of them.
+    pub files: Option<Vec<String>>,
+    /// Only for a task that is pending. It goes on waiting for its own subtasks.
+    pub depends_on: Option<Vec<TaskId>>,
+}
+
+pub async fn update(tx: &Tx, actor: &Actor, id: TaskId, changes: TaskChanges) -> Result<Task> {
+    actor.require(Right::Work)?;
+    let (task, mut changed) = (get(tx, id).await?, Vec::new());
+    if let Some(priority) = changes.priority.filter(|&priority| priority != task.priority) {
+        change(tx, id, Changes { priority: Set(priority), ..Default::default() }).await?;
+        jobs::rerank(tx, &AdvanceTask(id), pipeline::rank(priority, task.stage)).await?;
+        changed.push(format!("the priority to {priority}"));
+    }
+    if let Some(labels) = changes.labels.as_deref().map(labels).transpose()?.filter(|labels| *labels != *task.labels) {
+        changed.push(format!("the labels to {}", listed(&labels)));
+        change(tx, id, Changes { labels: Set(Json(labels)), ..Default::default() }).await?;
+    }
+    if let Some(files) = changes.files
+        && let Some(files) = claims::replace(tx, &task, &files).await?
+    {
+        changed.push(format!("the files to {}", listed(&files)));
+    }
+    if let Some(needed) = changes.depends_on {
+        if task.status != Status::Pending {
+            return Err(Error::Conflict(format!("#{id} has already been started, so it cannot wait for other tasks.")));
+        }
+        changed.push(format!(
+            "what it waits for to {}",
+            listed(&needed.iter().map(|id| format!("#{id}")).collect::<Vec<_>>())
+        ));
+        graph::replace(tx, &task, needed).await?;
+    }
+    if !changed.is_empty() {
+        events::record(
+            tx,
+            About::Task(&task),
+            "task.updated",
+            actor.name(),
+            format!("changed {}: {}", task.label(), changed.join(", ")),
+        )
+        .await?;
+        waiting::reconsider(tx, id).await?;
+    }
+    get(tx, id).await
+}
+
+/// In lower case, sorted, and each once.
+pub(super) fn labels(given: &[String]) -> Result<Vec<String>> {
+    within_limit(LABEL.name, given.len(), MAX_LABELS)?;
+    let labels = given.iter().filter(|label| !label.trim().is_empty()).map(|label| LABEL.line(&label.to_lowercase()));
+    let mut labels = labels.collect::<Result<Vec<_>>>()?;
+    labels.sort();
+    labels.dedup();
+    Ok(labels)
+}
+
+fn listed(items: &[String]) -> String {
+    const SHOWN_CHARS: usize = 300;
+    if items.is_empty() { "none".into() } else { crate::abridge(&items.join(", "), SHOWN_CHARS) }
+}
