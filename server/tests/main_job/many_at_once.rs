@@ -48,16 +48,6 @@ async fn of_twenty_tasks_at_once_every_commit_that_lands_passes_and_no_work_is_l
         {
             world.approve(&world.await_approval(task).await).await;
             approvals += 1;
-            // Losing the race for the same line this often has a person look at it.
-            let state = world
-                .await_state(task, "get further", |state| {
-                    state["stage"] == "APPROVAL" || state["status"] == "COMPLETED" || state["status"] == "BLOCKED"
-                })
-                .await;
-            if state["status"] == "BLOCKED" {
-                assert!(reason(&state).contains("conflicts with main in list.txt"), "{state}");
-                shop.retry(task).await;
-            }
         }
         approvals
     });

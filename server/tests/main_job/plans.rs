@@ -141,4 +141,8 @@ async fn subtasks_that_share_a_branch_reach_the_target_together() {
         (vec!["Count to two".into(), "Start".into()], Some("one\n".into()))
     );
     assert_eq!(shop.world.model.requests(Role::Coder).len(), 4, "the server brings the branch in without a model");
+
+    let revert = shop.change("revertTask(id: 4) { id }").await;
+    shop.world.finish(&Task { id: revert["id"].as_str().unwrap().into() }).await;
+    assert_eq!(shop.repo.files(), [GREETING, "notes.txt", "one"], "a part is taken back from where it has ended up");
 }

@@ -61,6 +61,12 @@ impl<'a> Site<'a> {
         self.checkout.get_or_try_init(open).await
     }
 
+    /// For a task with no work yet, so that its first run need not wait. If it fails, the first tool to need it says so.
+    pub(crate) async fn lay_out_early(&self, base: CommitId) {
+        let open = async || self.repository.checkout(&self.name(), &Work::new(base)).await.map(Arc::new);
+        drop(self.checkout.get_or_try_init(open).await);
+    }
+
     /// A commit of this task, with its stored packs if the mirror has lost it.
     pub(crate) async fn work(&self, base: &str, tip: &str) -> Result<Work, Halt> {
         self.work_of(self.task, base, tip).await

@@ -29,9 +29,8 @@ pub(super) async fn target(shift: Shift<'_>) -> Result<Target, Halt> {
     let (Shift { task, workspace, .. }, repository) = (shift, &shift.site()?.repository);
     let usual = workspace.target_branch.as_deref();
     match (fetch_target(repository, task.branch.as_deref().or(usual)).await, &task.branch) {
-        (Err(missing @ Error::NoSuchBranch { .. }), Some(feature)) if task.into_feature_branch => {
-            let ancestors = graph::ancestors(shift.lease.db(), task).await?;
-            let owner = ancestors.iter().find(|above| above.feature_branch.as_ref() == Some(feature)).ok_or(missing)?;
+        (Err(missing @ Error::NoSuchBranch { .. }), Some(feature)) => {
+            let owner = graph::feature_owner(shift.lease.db(), task).await?.ok_or(missing)?;
             let start = fetch_target(repository, owner.branch.as_deref().or(usual)).await?;
             match repository.publish_branch(feature, None, &start.commit).await? {
                 Published::Refused(words) => {

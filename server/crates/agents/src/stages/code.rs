@@ -9,29 +9,38 @@ use muster_domain::{Tx, receipts};
 use super::{Shift, begin, submit};
 use crate::halt::Halt;
 use crate::runner::{Ending, Runner};
-use crate::{roles, site, tools};
+use crate::{roles, tools};
 
 pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
-    let Shift { lease, task, .. } = shift;
-    let agent = agents::of_task(lease.db(), task).await?;
-    let mut runner = shift.runner(match runs::resume(lease.db(), Subject::Work(task.id)).await? {
-        Some(transcript) => transcript,
-        None if task.work_commit.is_none() && begin::takes_up_a_change(task) => {
+    let Shift { lease, task, site, .. } = shift;
+    let (agent, open) =
+        tokio::try_join!(agents::of_task(lease.db(), task), runs::resume(lease.db(), Subject::Work(task.id)))?;
+    let transcript = match (open, site) {
+        (Some(transcript), _) => transcript,
+        _ if task.work_commit.is_none() && begin::takes_up_a_change(task) => {
             return begin::take_up(shift, &agent).await;
         }
-        None if task.unattended
-            && task.feedback.is_none()
-            && receipts::latest(lease.db(), task.id).await?.is_none() =>
-        {
-            return hand_in(shift, &agent, account_of_unattended(task)).await;
+        _ if task.unattended && task.feedback.is_none() && receipts::latest(lease.db(), task.id).await?.is_none() => {
+            return hand_in_unattended(shift, &agent).await;
         }
-        None => start(shift, agent.clone()).await?,
-    });
-    if task.stage == Stage::Plan {
+        (None, Some(site)) if task.base_commit.is_none() => {
+            let target = begin::target(shift).await?;
+            let beginning = Beginning { branch: target.branch, base: target.commit.to_string(), taken_up: None };
+            let first_run = async { run(shift, &agent, start(shift, agent.clone(), Some(beginning)).await?).await };
+            return tokio::join!(site.lay_out_early(target.commit), first_run).1;
+        }
+        (None, _) => start(shift, agent.clone(), None).await?,
+    };
+    run(shift, &agent, transcript).await
+}
+
+async fn run(shift: Shift<'_>, agent: &Agent, transcript: Transcript) -> Result<(), Halt> {
+    let mut runner = shift.runner(transcript);
+    if shift.task.stage == Stage::Plan {
         return plan(shift, runner).await;
     }
     match runner.run().await? {
-        Ending::Said(summary) => hand_in(shift, &agent, summary).await,
+        Ending::Said(summary) => hand_in(shift, agent, &summary, summary.clone()).await,
         Ending::Concluded => Ok(()),
     }
 }
@@ -52,43 +61,34 @@ async fn plan(shift: Shift<'_>, mut runner: Runner<'_>) -> Result<(), Halt> {
     Ok(())
 }
 
-async fn hand_in(shift: Shift<'_>, agent: &Agent, summary: String) -> Result<(), Halt> {
-    if shift.site.is_some() && agent.role.writes() && submit::work(shift, agent, &summary).await? {
+/// `answer` is what the task ends with if it has nothing to submit.
+async fn hand_in(shift: Shift<'_>, agent: &Agent, summary: &str, answer: String) -> Result<(), Halt> {
+    if shift.site.is_some() && agent.role.writes() && submit::work(shift, agent, summary).await? {
         return Ok(());
     }
     let id = shift.task.id;
-    let words = if shift.task.unattended && summary == account_of_unattended(shift.task) {
-        "The target branch is already as this task would leave it.".into()
-    } else {
-        summary
-    };
-    shift.lease.write(async move |tx| pipeline::conclude(&tx, id, words).await).await?;
+    shift.lease.write(async move |tx| pipeline::conclude(&tx, id, answer).await).await?;
     Ok(())
 }
 
-fn account_of_unattended(task: &Task) -> String {
-    match &task.start_branch {
-        Some(branch) => format!(
-            "This brings in the work of its subtasks from {branch}.\n\n{}",
-            task.plan.as_deref().unwrap_or_default()
-        )
-        .trim_end()
-        .into(),
-        None => task.description.clone(),
-    }
+/// A revert or a feature branch needs no model to make it.
+async fn hand_in_unattended(shift: Shift<'_>, agent: &Agent) -> Result<(), Halt> {
+    let Task { start_branch, plan, description, .. } = shift.task;
+    let summary = match start_branch {
+        Some(branch) => {
+            format!("This brings in the work of its subtasks from {branch}.\n\n{}", plan.as_deref().unwrap_or_default())
+        }
+        None => description.clone(),
+    };
+    hand_in(shift, agent, summary.trim_end(), "The target branch is already as this task would leave it.".into()).await
 }
 
-async fn start(shift: Shift<'_>, agent: Agent) -> Result<Transcript, Halt> {
+async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> Result<Transcript, Halt> {
     let Shift { crew, lease, task, workspace, site, .. } = shift;
-    let (mut beginning, mut guide) = (None, "".into());
-    if let Some(site) = site {
-        if task.base_commit.is_none() {
-            let target = begin::target(shift).await?;
-            beginning = Some(Beginning { branch: target.branch, base: target.commit.to_string(), taken_up: None });
-        }
-        let base = beginning.as_ref().map_or_else(|| site::base_of(task), |beginning| Ok(&beginning.base))?;
-        guide = crew.guides.of(&site.repository, workspace.id, base).await?;
-    }
+    let guide = match (site, &beginning) {
+        (Some(site), Some(beginning)) => crew.guides.of(&site.repository, workspace.id, &beginning.base).await?,
+        _ => shift.guide().await?,
+    };
     let mut run = NewRun {
         subject: Subject::Work(task.id),
         person: task.owner_id,

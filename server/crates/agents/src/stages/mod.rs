@@ -25,7 +25,7 @@ use muster_domain::{TaskId, Tx, approvals};
 use crate::Crew;
 use crate::halt::{Halt, LONGEST_WAIT_FOR_ROOM, WAITING_FOR_ROOM};
 use crate::runner::{Runner, Setting};
-use crate::site::Site;
+use crate::site::{Site, base_of};
 
 /// What a stage works with.
 #[derive(Clone, Copy)]
@@ -142,6 +142,14 @@ impl<'a> Shift<'a> {
     async fn go_on(self) -> Result<(), Halt> {
         let id = self.task.id;
         Ok(self.lease.write(async move |tx| pipeline::go_on(&tx, id).await.map(drop)).await?)
+    }
+
+    /// The repository's instructions for agents, as of the task's base.
+    async fn guide(self) -> Result<Arc<str>, Halt> {
+        match self.site {
+            Some(site) => self.crew.guides.of(&site.repository, self.workspace.id, base_of(self.task)?).await,
+            None => Ok("".into()),
+        }
     }
 
     fn github_repo(self) -> Result<Repo, Halt> {

@@ -24,7 +24,7 @@ pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
                 subject,
                 agent: review::judge(shift).await?,
                 person: task.owner_id,
-                system: crew.roles.judge(task.stage, workspace, &review::guide(shift).await?).await?,
+                system: crew.roles.judge(task.stage, workspace, &shift.guide().await?).await?,
                 tools: tools::for_judge(task.stage, shift.site.is_some()),
                 prompt: format!(
                     "Decide on the plan for this task.\n\n{}\n\n## The plan\n\n{}",

@@ -1,7 +1,6 @@
 //! Another agent judges the submitted commit, as a reviewer, a tester or for security.
 
 use std::fmt::Write;
-use std::sync::Arc;
 
 use muster_domain::agents::{self, Agent};
 use muster_domain::pipeline::{self, fenced, short};
@@ -12,7 +11,7 @@ use muster_domain::tasks::Stage;
 use super::{Shift, submit};
 use crate::halt::Halt;
 use crate::runner::{Ending, Runner};
-use crate::{roles, site, tools};
+use crate::{roles, tools};
 
 /// Patches that do not fit in the first prompt are left for `git_diff`.
 const PROMPT_DIFF_BYTES: usize = 60_000;
@@ -52,13 +51,6 @@ pub(super) async fn judge(Shift { lease, task, .. }: Shift<'_>) -> Result<Agent,
     agents::judge_of(lease.db(), task).await?.ok_or_else(none)
 }
 
-pub(super) async fn guide(Shift { crew, task, workspace, site, .. }: Shift<'_>) -> Result<Arc<str>, Halt> {
-    match site {
-        Some(site) => crew.guides.of(&site.repository, workspace.id, site::base_of(task)?).await,
-        None => Ok("".into()),
-    }
-}
-
 async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<Transcript, Halt> {
     let Shift { crew, lease, task, workspace, .. } = shift;
     let checks = receipts::checks(lease.db(), &[receipt.id]).await?;
@@ -82,7 +74,7 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
         subject,
         agent: judge(shift).await?,
         person: task.owner_id,
-        system: crew.roles.judge(task.stage, workspace, &guide(shift).await?).await?,
+        system: crew.roles.judge(task.stage, workspace, &shift.guide().await?).await?,
         tools: tools::for_judge(task.stage, true),
         prompt,
     };

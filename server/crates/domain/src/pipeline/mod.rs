@@ -90,6 +90,9 @@ pub(crate) async fn await_decision(tx: &Tx, task: &Task, stage: Stage, approval:
 
 pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, actor: &Actor) -> Result<Task> {
     let approved = approval.status == ApprovalStatus::Approved;
+    if actor.agent().is_none() && matches!(approval.kind, ApprovalKind::Merge | ApprovalKind::Plan) {
+        tasks::change(tx, task.id, Changes { reworks: Set(0), ..Default::default() }).await?;
+    }
     match (approval.kind, &*approval.plan) {
         (ApprovalKind::Merge, _) if approved => {
             let stage = route::next_stage(tx, task).await?;
@@ -106,7 +109,6 @@ pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, a
 
 /// `what` is the change or the plan that a person has rejected.
 async fn follow_rejection(tx: &Tx, task: &Task, approval: &Approval, person: &Actor, what: &str) -> Result<Task> {
-    tasks::change(tx, task.id, Changes { reworks: Set(0), ..Default::default() }).await?;
     let name = person.name();
     if let Some(comment) = &approval.comment {
         add_instruction(tx, task, format!("{name} rejected your {what}, and says:\n\n{comment}")).await?;

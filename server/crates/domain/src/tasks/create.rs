@@ -61,19 +61,22 @@ pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<Conversat
     if let Some(earlier) = standing.one(tx.db()).await? {
         return Err(Error::Conflict(format!("#{} already reverts #{id}.", earlier.id)));
     }
+    // Once its feature branch has been merged, the change is where that went.
+    let delivered = graph::feature_owner(tx, &task).await?.filter(|owner| owner.status == Status::Completed);
+    let into_feature_branch = task.into_feature_branch && delivered.is_none();
     let new = NewTask {
         title: format!("Revert \"{}\"", abridge(&task.title, TITLE.max_chars - 20)),
         description: Some(format!("This reverts commit {commit}.")),
         priority: Priority::High,
         role: Some(agents::Role::Coder.to_string()),
-        target_branch: Some(branch),
+        target_branch: delivered.map_or(Some(branch), |owner| owner.branch),
         origin,
         ..NewTask::default()
     };
     let reverting = Changes {
         reverts_id: Set(Some(id)),
         unattended: Set(true),
-        into_feature_branch: Set(task.into_feature_branch),
+        into_feature_branch: Set(into_feature_branch),
         ..Default::default()
     };
     let revert = new.insert(tx, actor, task.workspace_id, reverting).await?;

@@ -54,8 +54,25 @@ pub async fn reverts(db: &Db, tasks: &[TaskId]) -> Result<Vec<Task>> {
         .await?)
 }
 
+/// The task and all beneath it, each after its parent.
+pub(super) async fn family(db: &Db, task: Task) -> Result<Vec<Task>> {
+    let (mut family, mut generation) = (Vec::new(), vec![task]);
+    while !generation.is_empty() {
+        let ids: Vec<_> = generation.iter().map(|task| task.id).collect();
+        family.append(&mut generation);
+        generation = subtasks(db, &ids).await?;
+    }
+    Ok(family)
+}
+
+/// The task whose feature branch is this one's target.
+pub async fn feature_owner(db: &Db, task: &Task) -> Result<Option<Task>> {
+    let owns = |above: &Task| task.into_feature_branch && above.feature_branch == task.branch;
+    Ok(ancestors(db, task).await?.into_iter().find(owns))
+}
+
 /// Its parent, and so on up.
-pub async fn ancestors(db: &Db, task: &Task) -> Result<Vec<Task>> {
+async fn ancestors(db: &Db, task: &Task) -> Result<Vec<Task>> {
     let mut ancestors = Vec::new();
     while let Some(id) = ancestors.last().unwrap_or(task).parent_id {
         ancestors.push(get(db, id).await?);

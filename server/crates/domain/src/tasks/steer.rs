@@ -14,7 +14,7 @@ const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_
 pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let task = get(tx, id).await?;
-    if task.status != Status::Pending || task.base_commit.is_some() {
+    if task.status != Status::Pending || (task.agent_id.is_some() && task.base_commit.is_some()) {
         return Err(Error::Conflict(format!("#{id} has already been started.")));
     }
     let agent = agents::for_task(tx, role).await?;
@@ -28,6 +28,9 @@ pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Ta
 pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let (task, message) = (unended(tx, id).await?, MESSAGE.required(message)?);
+    if task.agent_id.is_none() && task.feature_branch.is_none() && !graph::subtasks(tx, &[id]).await?.is_empty() {
+        return Err(Error::Conflict(format!("#{id} has no agent of its own. Write to one of its subtasks.")));
+    }
     comments::note(tx, id, actor.name(), &message).await?;
     send_to_agent(tx, actor, &task, &message).await
 }
@@ -77,12 +80,7 @@ pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
 /// Stops whatever it and its subtasks are running. Their work stays stored.
 pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     actor.require(Right::Work)?;
-    let (mut family, mut generation) = (Vec::new(), vec![unended(tx, id).await?]);
-    while !generation.is_empty() {
-        let ids: Vec<_> = generation.iter().map(|task| task.id).collect();
-        family.append(&mut generation);
-        generation = graph::subtasks(tx, &ids).await?;
-    }
+    let family = graph::family(tx, unended(tx, id).await?).await?;
     // All are ended before any is cleared away, so that none starts or complains because another has gone.
     let (reason, mut ended) = (format!("Cancelled by {}.", actor.name()), Vec::new());
     for task in family.iter().filter(|task| !task.status.has_ended()) {
@@ -98,7 +96,7 @@ pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
 }
 
 /// Takes up a task that is blocked, paused or cancelled. With a comment, the work goes back to its agent. Without, a
-/// blocked one goes on from the stage that it is in.
+/// blocked one goes on from the stage that it is in. Subtasks that were cancelled with it go on too.
 pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) -> Result<Task> {
     actor.require(Right::Work)?;
     let (task, comment) = (get(tx, id).await?, COMMENT.optional(comment)?);
@@ -117,6 +115,14 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     if !task.status.has_ended() {
         interrupt(tx, &task).await?;
     }
+    let family = if task.status.has_ended() { graph::family(tx, task.clone()).await? } else { Vec::new() };
+    let cancelled_with_it =
+        |other: &&Task| other.id != id && other.status == Status::Cancelled && other.updated_at >= task.updated_at;
+    let mut revived = Vec::new();
+    for subtask in family.iter().filter(cancelled_with_it) {
+        revived.push(move_to(tx, subtask, Status::Pending, subtask.stage.back(), None).await?.id);
+    }
+    waiting::reconsider_all(tx, revived).await?;
     let goes_back = comment.is_some() || task.status.has_ended() || task.stage == Stage::PlanApproval;
     take_up_again(tx, &task, if goes_back { task.stage.back() } else { task.stage }).await
 }

@@ -77,6 +77,13 @@ async fn cancelling_a_parent_cancels_all_beneath_it_and_starts_none_of_them() {
     }
     assert!(fixture.jobs().await.is_empty());
     assert!(fixture.texts("SELECT kind FROM events WHERE kind IN ('task.blocked', 'task.ready')").await.is_empty());
+
+    fixture.retry(parent, "").await.unwrap();
+    assert_eq!(fixture.task(holder).await.status, Status::Assigned);
+    assert_eq!(
+        (fixture.reason(parent).await, fixture.reason(nested).await),
+        ("Waiting for its subtask #2.".into(), "Waiting for #2.".into())
+    );
 }
 
 #[tokio::test]

@@ -107,6 +107,7 @@ async fn a_commit_message_is_filled_in_once_and_a_wrong_style_is_refused() {
         style.message_for(&task, &coder, "Uses {title}."),
         "feat: Print {agent} (#1)\n\nUses {title}.\n\nMuster-Task: 1\n"
     );
+    assert!(style.message_for(&task, &coder, "This Fixes:  #7 like #8.").contains("Fixes:  (#7) like #8."));
     assert_eq!(style.author_for(&coder), ("Shop Bot".into(), "bot@example.com".into()));
     assert!(matches!(set("Shop Bot", "").await, Err(Error::Invalid { field: "author", .. })));
     assert!(matches!(set("", "{titel}").await, Err(Error::Invalid { field: "message", .. })));
