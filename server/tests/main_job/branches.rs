@@ -96,7 +96,7 @@ async fn a_revert_takes_no_model_to_make_and_passes_the_same_pipeline() {
     let (world, person) = (&shop.world, shop.world.pair(7001).await);
     let task = shop.task().await;
     world.await_approval(&task).await;
-    assert!(person.ask("/revert 1").await.text.contains("Nothing of #1 was merged"));
+    assert!(person.ask("/revert 1").await.text.contains("#1 is still under way"));
     world.finish(&task).await;
     shop.repo.commit("Take notes", &[("notes.txt", "Some.\n")]);
     world.model.take_requests();

@@ -17,6 +17,9 @@ pub trait GitHub: Send + Sync {
 
     async fn pull_request(&self, repo: &Repo, number: i64) -> Result<PullRequest, Fault>;
 
+    /// The newest one between these branches, in any state.
+    async fn newest_from(&self, repo: &Repo, head: &str, base: &str) -> Result<Option<PullRequest>, Fault>;
+
     /// Safe to repeat: if one is open for these branches, it gives that one.
     async fn open(&self, repo: &Repo, proposal: &Proposal) -> Result<PullRequest, Fault>;
 

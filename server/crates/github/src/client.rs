@@ -48,6 +48,10 @@ impl GitHub for GitHubClient {
         Ok(pulls::read(&self.api.of(repo)?, number).await?.into())
     }
 
+    async fn newest_from(&self, repo: &Repo, head: &str, base: &str) -> Result<Option<PullRequest>, Fault> {
+        Ok(pulls::newest_from(&self.api.of(repo)?, head, base).await?.map(Into::into))
+    }
+
     async fn open(&self, repo: &Repo, proposal: &Proposal) -> Result<PullRequest, Fault> {
         Ok(pulls::open(&self.api.of(repo)?, proposal).await?.into())
     }

@@ -50,19 +50,24 @@ pub(crate) async fn read(api: &RepoApi<'_>, number: i64) -> Result<Pull, ApiErro
     api.get(&["pulls", &number.to_string()]).await
 }
 
+pub(crate) async fn newest_from(api: &RepoApi<'_>, head: &str, base: &str) -> Result<Option<Pull>, ApiError> {
+    match find(api, &owner(api).await?, "all", head, base).await? {
+        Some(listed) => read(api, listed.number).await.map(Some),
+        None => Ok(None),
+    }
+}
+
 /// GitHub has no idempotency key, so this looks before it creates, and again if the outcome is in doubt.
 pub(crate) async fn open(api: &RepoApi<'_>, proposal: &Proposal) -> Result<Pull, ApiError> {
-    // After a transfer the old name still leads here, but the search knows only the new owner.
-    let owner = api.get::<Repository>(&[]).await?.owner.login;
-    if let Some(pull) = find(api, &owner, proposal).await? {
+    let (Proposal { head, base, title, receipt }, owner) = (proposal, owner(api).await?);
+    if let Some(pull) = find(api, &owner, "open", head, base).await? {
         return Ok(pull);
     }
-    let Proposal { head, base, title, receipt } = proposal;
     let body = description::with_receipt("", receipt).ok_or(ApiError::NoRoom)?;
     let new = json!({ "head": head, "base": base, "title": description::title(title), "body": body });
     match api.write(Method::POST, &["pulls"], &new).await {
         Err(error) if error.is_passing() || error.status() == Some(StatusCode::UNPROCESSABLE_ENTITY) => {
-            find(api, &owner, proposal).await.ok().flatten().ok_or(error)
+            find(api, &owner, "open", head, base).await.ok().flatten().ok_or(error)
         }
         created => created,
     }
@@ -78,11 +83,16 @@ pub(crate) async fn close(api: &RepoApi<'_>, number: i64) -> Result<(), ApiError
     if read(api, number).await?.is_open() { update(api, number, json!({ "state": "closed" })).await } else { Ok(()) }
 }
 
-async fn find(api: &RepoApi<'_>, owner: &str, proposal: &Proposal) -> Result<Option<Pull>, ApiError> {
-    let query = [("state", "open"), ("head", &format!("{owner}:{}", proposal.head)), ("base", &proposal.base)];
+/// After a transfer the old name still leads here, but the search knows only the new owner.
+async fn owner(api: &RepoApi<'_>) -> Result<String, ApiError> {
+    Ok(api.get::<Repository>(&[]).await?.owner.login)
+}
+
+async fn find(api: &RepoApi<'_>, owner: &str, state: &str, head: &str, base: &str) -> Result<Option<Pull>, ApiError> {
+    let query = [("state", state), ("head", &format!("{owner}:{head}")), ("base", base)];
     // The filter also lets through a fork that has the same owner.
-    let is_ours = |pull: &Pull| !pull.is_from_fork() && pull.head.branch == proposal.head;
-    Ok(api.list(&["pulls"], &query).await?.into_iter().find(is_ours))
+    let is_ours = |pull: &Pull| !pull.is_from_fork() && pull.head.branch == head;
+    Ok(api.list(&["pulls"], &query).await?.into_iter().filter(is_ours).max_by_key(|pull| pull.number))
 }
 
 async fn update(api: &RepoApi<'_>, number: i64, change: Value) -> Result<(), ApiError> {

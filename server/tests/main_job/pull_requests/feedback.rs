@@ -112,9 +112,16 @@ async fn work_that_comes_after_the_merge_gets_a_pull_request_of_its_own() {
     mall.github.comment(PULL, WRITER, GREETING, 1, "Note the coffee.");
     mall.world().model.await_request(Role::Coder, |request| request.prompt().contains("coffee")).await;
 
-    mall.github.merge(PULL, MergeStyle::Squash);
+    let first = mall.github.merge(PULL, MergeStyle::Squash);
     hold.release();
     mall.await_draft(&task, PULL + 1, 2).await;
     mall.merge(&task, PULL + 1).await;
     assert_eq!(mall.shop.repo.file("notes.txt").unwrap(), "Coffee.\n");
+    assert_eq!(mall.shop.fields(&task, "receipts { mergedCommit }").await["receipts"][0]["mergedCommit"], first);
+
+    let revert = mall.shop.change(&format!("revertTask(id: {}) {{ id }}", task.id)).await;
+    let revert = muster_testkit::Task { id: revert["id"].as_str().unwrap().into() };
+    mall.await_waiting(&revert, PULL + 2).await;
+    mall.merge(&revert, PULL + 2).await;
+    assert_eq!(mall.shop.repo.git(&["diff", "main", &format!("{first}^")]), "", "both merges are taken back");
 }

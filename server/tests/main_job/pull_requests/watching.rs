@@ -80,10 +80,10 @@ async fn a_kill_while_it_is_being_opened_leaves_one_pull_request() {
 async fn a_pull_request_that_was_merged_before_the_server_knew_of_it_is_not_opened_again() {
     let mut mall = Mall::open().await;
     let task = killed_while_opening(&mut mall).await;
-    mall.github.merge(PULL, MergeStyle::Squash);
+    let commit = mall.github.merge(PULL, MergeStyle::Squash);
 
     mall.shop.world.serve().await;
-    mall.world().await_status(&task, "COMPLETED").await;
+    assert_eq!(mall.world().await_status(&task, "COMPLETED").await["receipt"]["mergedCommit"], commit);
     assert_eq!(mall.github.pulls().len(), 1);
 }
 

@@ -70,15 +70,21 @@ pub(super) async fn take_up(shift: Shift<'_>, agent: &Agent) -> Result<(), Halt>
     Ok(shift.lease.write(record).await?)
 }
 
+/// Takes back each of the task's merges, the newest first.
 async fn revert(shift: Shift<'_>, merged: TaskId) -> Result<TakenUp, Halt> {
-    let (site, target, receipt) =
-        (shift.site()?, target(shift).await?, receipts::current(shift.lease.db(), merged).await?);
-    // What GitHub merged may be several commits, and Muster's own one has the same change.
-    let (before, after) =
-        receipt.landing_parent.zip(receipt.landing_commit).unwrap_or((receipt.base_commit, receipt.commit));
-    let change = site.work_of(merged, &before, &after).await?;
-    site.repository.restore(&change).await?;
-    let files = site.repository.apply(&change.tip, &change.base, &target.commit).await?;
+    let (site, target) = (shift.site()?, target(shift).await?);
+    let (mut tip, mut conflicts) = (target.commit.clone(), Vec::new());
+    for receipt in receipts::merged(shift.lease.db(), merged).await?.into_iter().rev() {
+        // What GitHub merged may be several commits, and Muster's own one has the same change.
+        let (before, after) =
+            receipt.landing_parent.zip(receipt.landing_commit).unwrap_or((receipt.base_commit, receipt.commit));
+        let change = site.work_of(merged, &before, &after).await?;
+        site.repository.restore(&change).await?;
+        let undone = site.repository.apply(&change.tip, &change.base, &tip).await?;
+        conflicts.extend(undone.conflicts);
+        tip = undone.saved.commit;
+    }
+    let files = Updated { conflicts, ..site.repository.apply(&target.commit, &tip, &target.commit).await? };
     Ok(TakenUp { branch: target.branch, base: target.commit, files, continued: None })
 }
 

@@ -20,18 +20,18 @@ const LATEST_LOOK: Duration = Duration::from_secs(5 * 60);
 
 pub(super) async fn deliver(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
     let (lease, id, repo) = (shift.lease, shift.task.id, shift.github_repo()?);
-    let (receipt, mut pull) = (receipts::current(lease.db(), id).await?, pulls::of_task(lease.db(), id).await?);
+    let (receipt, mut pull) = (receipts::current(lease.db(), id).await?, known(shift).await?);
     if let Some(known @ &Pull { number: Some(number), .. }) = pull.as_ref() {
         let theirs = shift.crew.github.pull_request(&repo, number).await?;
         match (&theirs.state, known.receipt_id == Some(receipt.id)) {
             (PullState::Closed, _) => {
                 return Ok(lease.write(async move |tx| pulls::record_closed(&tx, id).await.map(|()| None)).await?);
             }
-            (PullState::Merged { by }, true) => {
+            (PullState::Merged { by }, _) if known.receipt_id.is_some() => {
                 return complete(shift, &receipt, known, &theirs, by.clone()).await.map(|()| None);
             }
-            // It was merged without the newest work, which gets a pull request of its own.
-            (PullState::Merged { .. }, false) => pull = None,
+            // Someone else's was merged before any of the task's work was in it.
+            (PullState::Merged { .. }, _) => pull = None,
             (PullState::Open, true) => return watch(shift, &repo, &receipt, known, &theirs).await,
             (PullState::Open, false) => {}
         }
@@ -46,7 +46,7 @@ pub(super) async fn deliver(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
 /// Closes the pull request that Muster opened for a task that is now cancelled. Its branch stays.
 pub(super) async fn withdraw(shift: Shift<'_>) -> Result<(), Halt> {
     let (lease, id, github) = (shift.lease, shift.task.id, &shift.crew.github);
-    let Some(Pull { number: Some(number), adopted: false, .. }) = pulls::of_task(lease.db(), id).await? else {
+    let Some(Pull { number: Some(number), adopted: false, .. }) = known(shift).await? else {
         return Ok(());
     };
     let repo = shift.github_repo()?;
@@ -55,6 +55,25 @@ pub(super) async fn withdraw(shift: Shift<'_>) -> Result<(), Halt> {
         lease.write(async move |tx| pulls::record_closed(&tx, id).await).await?;
     }
     Ok(())
+}
+
+/// The task's record, with the pull request if one was opened just before a crash or a lost answer.
+async fn known(shift: Shift<'_>) -> Result<Option<Pull>, Halt> {
+    let (lease, id) = (shift.lease, shift.task.id);
+    let pull = pulls::of_task(lease.db(), id).await?;
+    let Some(Pull { number: None, pushing_commit: Some(_), branch, .. }) = &pull else { return Ok(pull) };
+    let base = shift.task.branch.as_deref().unwrap_or_default();
+    // A closed one is from before a retry.
+    match shift
+        .crew
+        .github
+        .newest_from(&shift.github_repo()?, branch, base)
+        .await?
+        .filter(|found| found.state != PullState::Closed)
+    {
+        Some(found) => Ok(Some(lease.write(async move |tx| pulls::record_found(&tx, id, found).await).await?)),
+        None => Ok(pull),
+    }
 }
 
 /// Commits only ever go on top of the branch, so nobody's work there is lost.

@@ -74,6 +74,12 @@ pub async fn record_merge(tx: &Tx, id: TaskId) -> Result<Task> {
 
 /// Git has shown the commit on the target. `how` is plain text that follows a sentence.
 pub(crate) async fn landed(tx: &Tx, task: &Task, receipt: &Receipt, commit: String, how: &str) -> Result<Task> {
+    note_landing(tx, task, receipt, commit, how).await?;
+    complete(tx, task, None).await
+}
+
+/// [`landed`], for a task that has more to deliver.
+pub(crate) async fn note_landing(tx: &Tx, task: &Task, receipt: &Receipt, commit: String, how: &str) -> Result<()> {
     let (label, hash, branch) = (task.label(), short(&commit), &receipt.branch);
     events::record(tx, About::Task(task), "task.merged", SERVER, format!("merged {label} into {branch} as {hash}"))
         .await?;
@@ -86,8 +92,7 @@ pub(crate) async fn landed(tx: &Tx, task: &Task, receipt: &Receipt, commit: Stri
         publishing: Set(false),
         ..Default::default()
     };
-    receipts::change(tx, receipt.id, merged).await?;
-    complete(tx, task, None).await
+    receipts::change(tx, receipt.id, merged).await
 }
 
 /// For when the repository has said no to a push, in these words. The approval still holds.
@@ -106,7 +111,8 @@ pub async fn record_refusal(tx: &Tx, id: TaskId, branch: &str, words: &str) -> R
 /// For when someone else has made the same change in the meantime.
 pub async fn record_already_there(tx: &Tx, id: TaskId) -> Result<Task> {
     let task = in_stage(tx, id, &DELIVERING).await?;
-    let reason = format!("Nothing was merged: {} already has this change.", receipts::current(tx, id).await?.branch);
+    let nothing = if receipts::merged(tx, id).await?.is_empty() { "Nothing" } else { "Nothing more" };
+    let reason = format!("{nothing} was merged: {} already has this change.", receipts::current(tx, id).await?.branch);
     events::record(tx, About::Task(&task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
         .await?;
     chats::tell_origin(tx, &task, format!("**{}** is done. {}", literal(&task.label()), literal(&reason)).into())

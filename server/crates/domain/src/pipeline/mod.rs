@@ -17,11 +17,11 @@ mod work;
 pub use checks::{Finding, failed_on_target, record_check};
 pub use halts::{block, escalate, hold, hold_for_budget, stand_by, standstill, wait};
 pub use jobs::AdvanceTask;
-pub(crate) use landing::landed;
 pub use landing::{
     Landing, begin_publishing, not_published, record_already_there, record_conflict, record_landing, record_merge,
     record_refusal,
 };
+pub(crate) use landing::{landed, note_landing};
 pub use plans::{Plan, PlannedTask, respond_to_plan, submit_plan};
 pub use reviews::{NewReview, record_review, submit_tests};
 pub(crate) use route::delivery;

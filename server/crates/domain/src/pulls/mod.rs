@@ -13,7 +13,7 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, Condition, EntityTrait, QueryFilter
 
 use crate::chats::{self, literal};
 use crate::events::{self, About, SERVER};
-use crate::github::{PullRequest, Remark};
+use crate::github::{PullRequest, PullState, Remark};
 use crate::input::abridge;
 use crate::pipeline::{self, AdvanceTask, Submission, in_stage};
 use crate::tasks::{self, Stage, Status, Task};
@@ -85,8 +85,11 @@ pub async fn begin_pushing(tx: &Tx, id: TaskId, on: Option<String>, commit: Stri
 /// For when the pull request shows the task's newest commit and its receipt.
 pub async fn record_shown(tx: &Tx, id: TaskId, shown: PullRequest) -> Result<()> {
     let (task, pull) = (in_stage(tx, id, &[Stage::PullRequest]).await?, get(tx, id).await?);
-    let (kind, verb) =
-        if pull.number.is_some() { ("pull_request.updated", "updated") } else { ("pull_request.opened", "opened") };
+    let (kind, verb) = if pull.receipt_id.is_some() || pull.adopted {
+        ("pull_request.updated", "updated")
+    } else {
+        ("pull_request.opened", "opened")
+    };
     let summary = format!("{verb} pull request {} for {}", shown.number, task.label());
     events::record(tx, About::Task(&task), kind, SERVER, summary).await?;
     let notice = format!(
@@ -104,6 +107,22 @@ pub async fn record_shown(tx: &Tx, id: TaskId, shown: PullRequest) -> Result<()>
         ..Default::default()
     };
     change(tx, id, changes).await
+}
+
+/// For a pull request that was opened, though the answer never came. It shows the last change that was pushed.
+pub async fn record_found(tx: &Tx, id: TaskId, found: PullRequest) -> Result<Pull> {
+    let pushed = receipts::of_tasks(tx, &[id]).await?.into_iter().rfind(|receipt| receipt.landing_commit.is_some());
+    // An open one is gone over again, since its receipt may be missing and nobody has been told.
+    let pushed = pushed.filter(|_| found.state != PullState::Open);
+    let changes = ActiveModel {
+        number: Set(Some(found.number)),
+        url: Set(Some(found.url)),
+        head_commit: Set(get(tx, id).await?.pushing_commit),
+        receipt_id: Set(pushed.map(|receipt| receipt.id)),
+        ..Default::default()
+    };
+    change(tx, id, changes).await?;
+    get(tx, id).await
 }
 
 /// Says what the task waits for. Having heard from GitHub, it is no longer blocked.
@@ -139,26 +158,40 @@ pub async fn record_their_commits(tx: &Tx, id: TaskId, head: String, conflicts: 
     .await
 }
 
-/// For when git has shown the commit on the target.
-pub async fn record_merge(tx: &Tx, id: TaskId, commit: String, by: Option<String>) -> Result<Task> {
+/// For when git has shown the commit on the target. Work that the pull request lacked gets one of its own.
+pub async fn record_merge(tx: &Tx, id: TaskId, commit: String, by: Option<String>) -> Result<()> {
     let (task, pull) = (in_stage(tx, id, &[Stage::PullRequest]).await?, get(tx, id).await?);
-    let receipt = receipts::current(tx, id).await?;
-    if pull.receipt_id != Some(receipt.id) {
-        return Err(Error::Conflict(format!("The pull request of #{id} lacks its newest work.")));
-    }
+    let (newest, merged) =
+        (receipts::current(tx, id).await?, receipts::by_ids(tx, pull.receipt_id.as_slice()).await?.pop());
+    let merged = merged.ok_or_else(|| Error::Conflict(format!("The pull request has no work of #{id}.")))?;
     let how = format!(
         "GitHub made that commit when {} merged pull request {}.",
         by.as_deref().unwrap_or("someone"),
         pull.number.unwrap_or_default()
     );
-    pipeline::landed(tx, &task, &receipt, commit, &how).await
+    if merged.id == newest.id {
+        return pipeline::landed(tx, &task, &merged, commit, &how).await.map(drop);
+    }
+    pipeline::note_landing(tx, &task, &merged, commit, &format!("{how} Its newest work was not in that, and follows."))
+        .await?;
+    begin(tx, id).await.map(drop)
 }
 
 /// For a pull request that was closed without a merge. Its branch stays, and a retry opens another.
 pub async fn record_closed(tx: &Tx, id: TaskId) -> Result<()> {
     let (task, pull) = (tasks::get(tx, id).await?, get(tx, id).await?);
-    change(tx, id, ActiveModel { number: Set(None), url: Set(None), receipt_id: Set(None), ..Default::default() })
-        .await?;
+    change(
+        tx,
+        id,
+        ActiveModel {
+            number: Set(None),
+            url: Set(None),
+            receipt_id: Set(None),
+            pushing_commit: Set(None),
+            ..Default::default()
+        },
+    )
+    .await?;
     let number = pull.number.unwrap_or_default();
     if task.status.has_ended() {
         let summary = format!("closed pull request {number} of {}", task.label());

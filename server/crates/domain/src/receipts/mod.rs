@@ -40,6 +40,12 @@ pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Receipt>> {
     Ok(Entity::find().filter(Column::TaskId.is_in(tasks.iter().copied())).order_by_asc(Column::Id).all(db).await?)
 }
 
+/// Oldest first. There are several only if a pull request was merged before all of the work was in it.
+pub async fn merged(db: &Db, task: TaskId) -> Result<Vec<Receipt>> {
+    let merged = Entity::find().filter(Column::TaskId.eq(task)).filter(Column::MergedCommit.is_not_null());
+    Ok(merged.order_by_asc(Column::Id).all(db).await?)
+}
+
 pub async fn latest(db: &Db, task: TaskId) -> Result<Option<Receipt>> {
     Ok(Entity::find().filter(Column::TaskId.eq(task)).order_by_desc(Column::Id).one(db).await?)
 }

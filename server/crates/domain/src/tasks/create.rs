@@ -52,7 +52,11 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
 pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<ConversationId>) -> Result<Task> {
     actor.require(Right::Work)?;
     let task = get(tx, id).await?;
-    let Some(receipts::Receipt { merged_commit: Some(commit), branch, .. }) = receipts::latest(tx, id).await? else {
+    if !task.status.has_ended() {
+        return Err(Error::Conflict(format!("#{id} is still under way. Cancel it, or revert it once it is merged.")));
+    }
+    let Some(receipts::Receipt { merged_commit: Some(commit), branch, .. }) = receipts::merged(tx, id).await?.pop()
+    else {
         return Err(Error::Conflict(format!("Nothing of #{id} was merged, so there is nothing to revert.")));
     };
     let standing = Entity::find()

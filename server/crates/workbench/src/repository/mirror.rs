@@ -10,6 +10,7 @@ use std::fs;
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tempfile::NamedTempFile;
 use tokio::sync::Mutex;
@@ -24,6 +25,8 @@ pub(crate) const ATTRIBUTES: &str =
     "* -text -ident !eol !filter !working-tree-encoding !diff !merge !conflict-marker-size\n";
 
 pub(super) const TRANSFERS: &str = "transfers";
+/// Each fetch adds a pack, and git looks through all of them for an object.
+const MAX_PACKS: usize = 32;
 const CONFIG: &str = "[core]\nrepositoryformatversion = 0\nbare = true\n";
 
 pub(crate) struct Mirror {
@@ -34,6 +37,8 @@ pub(crate) struct Mirror {
     pub(super) looking: Mutex<Option<Look>>,
     /// Held while the source's branch is moved.
     pub(super) publishing: Mutex<()>,
+    /// Held while packs are combined.
+    tidying: Mutex<()>,
     pub(super) remembered: Remembered,
 }
 
@@ -44,6 +49,7 @@ impl Mirror {
             fetching: Mutex::default(),
             looking: Mutex::default(),
             publishing: Mutex::default(),
+            tidying: Mutex::default(),
             remembered: Remembered::default(),
         }
     }
@@ -110,6 +116,24 @@ impl Mirror {
         let range = format!("{commit}\n^{since}\n");
         let git = self.git("pack-objects").args(["--revs", "--thin", "--delta-base-offset", "--stdout", "--quiet"]);
         Ok(Saved { pack: git.input(range.as_bytes()).run().await?, commit })
+    }
+
+    /// Combines the small packs in the background once there are many. No object is dropped, reachable or not.
+    pub(super) fn tidy(self: Arc<Self>) {
+        tokio::spawn(async move {
+            let Ok(_tidying) = self.tidying.try_lock() else { return };
+            let is_pack = |entry: &fs::DirEntry| entry.path().extension().is_some_and(|kind| kind == "pack");
+            let count = move |folder: &Path| Ok(fs::read_dir(folder)?.flatten().filter(is_pack).count());
+            if disk::at(&self.folder.join("objects/pack"), count).await.is_ok_and(|packs| packs > MAX_PACKS)
+                && let Err(error) = self
+                    .git("repack")
+                    .args(["--geometric=2", "-d", "-n", "--quiet", "--no-write-bitmap-index"])
+                    .run()
+                    .await
+            {
+                tracing::warn!(%error, "could not combine a mirror's packs");
+            }
+        });
     }
 
     pub(super) async fn import(&self, pack: &[u8]) -> Result<()> {

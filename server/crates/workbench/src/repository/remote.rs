@@ -190,6 +190,7 @@ impl Repository {
         let commit = disk::at(&file, |path| fs::read_to_string(path)).await?;
         let commit = commit.trim_end().parse()?;
         self.mirror.keep(&commit).await?;
+        self.mirror.clone().tidy();
         Ok(commit)
     }
 

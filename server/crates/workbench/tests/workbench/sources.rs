@@ -191,3 +191,16 @@ async fn answer_with(status: u16, listener: TcpListener) {
         stream.write_all(format!("HTTP/1.1 {status} No\r\n{headers}\r\n\r\n").as_bytes()).await.unwrap();
     }
 }
+
+#[tokio::test]
+async fn the_packs_of_many_fetches_are_combined_and_nothing_is_dropped() {
+    let world = World::new().await;
+    let (_, submitted) = world.submit("echo mine > mine").await;
+    let stray = world.in_mirror("echo stray | git hash-object -w --stdin");
+    for round in 0..34 {
+        world.commit(&format!("echo {round} > count")).await;
+    }
+    crate::world::eventually(|| world.in_mirror("ls objects/pack/*.pack").lines().count() < 10).await;
+    assert_eq!(world.file(&submitted, "mine").await.unwrap(), "mine\n");
+    assert_eq!(world.in_mirror(&format!("git cat-file blob {stray}")), "stray");
+}
