@@ -16,6 +16,8 @@ interface NewTask {
   title: string;
   description?: string;
   role?: string;
+  files?: string[];
+  dependsOn?: string[];
 }
 
 interface Approval {

@@ -16,8 +16,13 @@ export const REVIEW = "It does what the task asks.";
 
 export type Provider = "anthropic" | "openai";
 
-/** Each agent is told by a tool that only it is offered. */
-const TOOLS = { concierge: "task_create", coder: "write_file", reviewer: "respond_review" };
+/** Each agent is told by a tool that only it is offered, except that a coder can also plan. */
+const TOOLS = {
+  concierge: "task_create",
+  coder: "write_file",
+  planner: "submit_plan_approval",
+  reviewer: "respond_review",
+};
 
 interface Turn {
   agent: keyof typeof TOOLS;
@@ -26,6 +31,8 @@ interface Turn {
   calls?: [name: string, input: object][];
   /** Its closing words, after its calls have been answered. */
   says?: string;
+  /** It is told this along with the result of a call that ended its last turn. */
+  resumes?: boolean;
   /** It thinks until this resolves. */
   after?: Promise<unknown>;
 }
@@ -58,11 +65,11 @@ export class Model {
     };
   }
 
-  script({ agent, told, calls, says, after }: Turn): void {
+  script({ agent, told, calls, says, resumes = false, after }: Turn): void {
     const turn: FixtureMatch = { toolName: TOOLS[agent], userMessage: told };
     if (calls) {
       const toolCalls = calls.map(([name, input]) => ({ name, arguments: JSON.stringify(input) }));
-      this.mock.on({ ...turn, predicate: (request) => !endsWithResult(request) }, async () => {
+      this.mock.on({ ...turn, predicate: (request) => endsWithResult(request) === resumes }, async () => {
         await after;
         return { toolCalls };
       });

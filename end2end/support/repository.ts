@@ -34,8 +34,7 @@ export class Repository {
     mkdirSync(path.join(folder, "bin"));
     writeFileSync(path.join(folder, CHECK), CHECK_SCRIPT, { mode: 0o755 });
     writeFileSync(path.join(folder, "greeting.txt"), `${OLD_GREETING}\n`);
-    shop.git("add", ".");
-    shop.git("-c", "user.name=Shop", "-c", "user.email=shop@example.invalid", "commit", "--message=Open the shop");
+    shop.#commitAll("Open the shop");
     return shop;
   }
 
@@ -48,6 +47,12 @@ export class Repository {
     return this.git("log", "--format=%s", "main").split("\n");
   }
 
+  /** Adds an empty file to the main branch. */
+  commit(file: string): void {
+    writeFileSync(path.join(this.folder, file), "");
+    this.#commitAll(`Add ${file}`);
+  }
+
   /** From the working tree. */
   read(file: string): string {
     return readFileSync(path.join(this.folder, file), "utf8").trim();
@@ -56,5 +61,10 @@ export class Repository {
   git(...words: string[]): string {
     const env = { PATH: process.env.PATH, GIT_CONFIG_NOSYSTEM: "1" };
     return execFileSync("git", words, { cwd: this.folder, env, encoding: "utf8" }).trim();
+  }
+
+  #commitAll(message: string): void {
+    this.git("add", ".");
+    this.git("-c", "user.name=Shop", "-c", "user.email=shop@example.invalid", "commit", `--message=${message}`);
   }
 }

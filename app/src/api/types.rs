@@ -27,7 +27,7 @@ pub(crate) enum Priority {
     Urgent,
 }
 
-#[derive(Enum, Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Enum, Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
     Plan,
     PlanApproval,
@@ -61,6 +61,13 @@ pub(crate) struct BySlug {
 
 #[derive(QueryVariables)]
 pub(crate) struct After {
+    pub(crate) after: Option<String>,
+}
+
+/// One page of a list that belongs to something.
+#[derive(QueryVariables)]
+pub(crate) struct PageOf {
+    pub(crate) id: Id,
     pub(crate) after: Option<String>,
 }
 
@@ -101,6 +108,7 @@ pub(crate) struct WorkspaceLink {
 #[cynic(graphql_type = "Receipt")]
 pub(crate) struct CheckCoverage {
     pub(crate) unchecked: bool,
+    pub(crate) low_risk: bool,
 }
 
 pub(crate) fn is_unchecked(receipt: &Option<CheckCoverage>) -> bool {

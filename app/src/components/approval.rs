@@ -59,23 +59,32 @@ impl Approval {
         self.kind == ApprovalKind::Merge
     }
 
+    /// It asks to run something.
+    pub(crate) fn is_permit(&self) -> bool {
+        !matches!(self.kind, ApprovalKind::Merge | ApprovalKind::Plan)
+    }
+
     pub(crate) fn is_pending(&self) -> bool {
         self.status == ApprovalStatus::Pending
     }
 
-    /// What it asks to run. A merge runs nothing.
     pub(crate) fn command(&self) -> Option<String> {
-        self.summary.split_once("\n\n").filter(|_| !self.is_merge()).map(|(_, command)| command.into())
+        self.summary.split_once("\n\n").filter(|_| self.is_permit()).map(|(_, command)| command.into())
     }
 
     pub(crate) fn request(&self) -> &'static str {
         match self.kind {
+            ApprovalKind::Merge if self.opens_pull_request() => "Waits for your approval, to go to a pull request.",
             ApprovalKind::Merge => "Waits for your approval.",
             ApprovalKind::Plan => "Has a plan for you to accept.",
             ApprovalKind::Command => "Asks to run a command.",
             ApprovalKind::Setup => "Asks to run the set-up.",
             ApprovalKind::Check => "Asks to run the check.",
         }
+    }
+
+    fn opens_pull_request(&self) -> bool {
+        self.summary.starts_with("Push to a pull request")
     }
 }
 
@@ -90,7 +99,7 @@ impl ApprovalStatus {
     }
 }
 
-/// What an approval of any kind but a merge would allow.
+/// What an approval to run something would allow.
 #[component]
 pub(crate) fn Permit(approval: Approval) -> impl IntoView {
     let question = approval.summary.split("\n\n").next().unwrap_or_default().to_owned();
@@ -119,9 +128,12 @@ pub(crate) fn Permit(approval: Approval) -> impl IntoView {
 /// `place` tells it apart from any other decision in the page.
 #[component]
 pub(crate) fn Decision(approval: Approval, place: String) -> impl IntoView {
+    const FEEDBACK: &str = "To reject, say what should change";
     let fields = Fields::new(format!("decision-{place}"));
     let (yes, placeholder) = match approval.kind {
-        ApprovalKind::Merge | ApprovalKind::Plan => ("Approve", "To reject, say what should change"),
+        ApprovalKind::Merge if approval.opens_pull_request() => ("Push to pull request", FEEDBACK),
+        ApprovalKind::Merge => ("Approve", FEEDBACK),
+        ApprovalKind::Plan => ("Accept", FEEDBACK),
         _ => ("Allow once", "Optional comment"),
     };
     let id = StoredValue::new(approval.id);
@@ -149,7 +161,9 @@ pub(crate) fn Decision(approval: Approval, place: String) -> impl IntoView {
 #[component]
 pub(crate) fn Outcome(approval: Approval) -> impl IntoView {
     let (tone, text) = match approval.status {
-        ApprovalStatus::Approved if !approval.is_merge() => (Tone::Proven, "Allowed"),
+        ApprovalStatus::Approved if approval.is_permit() => (Tone::Proven, "Allowed"),
+        ApprovalStatus::Approved if approval.kind == ApprovalKind::Plan => (Tone::Proven, "Plan accepted"),
+        ApprovalStatus::Rejected if approval.kind == ApprovalKind::Plan => (Tone::Failed, "Plan rejected"),
         status => status.look(),
     };
     view! {

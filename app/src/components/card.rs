@@ -4,7 +4,7 @@ use cynic::QueryFragment;
 use icondata_lu::LuHand;
 use leptos::prelude::*;
 
-use super::{Icon, PriorityMark, Spend, Track, each};
+use super::{Icon, PriorityMark, Spend, StageState, TaskStage, chips, each, track::Track};
 use crate::{
     api::{Agent, CheckCoverage, PageInfo, Priority, Stage, TaskStatus, is_unchecked, schema},
     clock::{Clock, Time},
@@ -29,9 +29,11 @@ pub(crate) struct Card {
     pub(crate) priority: Priority,
     pub(crate) agent: Option<Agent>,
     pub(crate) spend: Spend,
+    pub(crate) labels: Vec<String>,
     activity: Option<String>,
     activity_since: Option<Time>,
     pub(crate) stage: Stage,
+    outline: Vec<Stage>,
     pending_approval: Option<Asked>,
     receipt: Option<CheckCoverage>,
 }
@@ -47,9 +49,9 @@ impl Card {
         self.pending_approval.is_some()
     }
 
-    pub(crate) fn track(&self) -> AnyView {
+    pub(crate) fn track(&self, stages: Vec<TaskStage>) -> AnyView {
         let unchecked = is_unchecked(&self.receipt);
-        view! { <Track stage=self.stage status=self.status needs_you=self.needs_you() unchecked /> }.into_any()
+        view! { <Track stages status=self.status needs_you=self.needs_you() unchecked /> }.into_any()
     }
 
     /// Between two tools, a task that is in progress has no activity: its agent is waiting for the model.
@@ -61,11 +63,31 @@ impl Card {
     pub(crate) fn list(cards: impl Fn() -> Vec<Self> + Send + Sync + 'static) -> AnyView {
         each(cards, |card| card.number.to_string(), |card| move || view! { <TaskCard task=card.get() /> })
     }
+
+    fn outlined_stages(&self) -> Vec<TaskStage> {
+        let stage = if self.stage == Stage::PlanApproval { Stage::Plan } else { self.stage };
+        let reached = self.outline.iter().position(|&other| other == stage);
+        let reached = reached.filter(|_| self.status != TaskStatus::Pending);
+        let low_risk = self.receipt.as_ref().is_some_and(|receipt| receipt.low_risk);
+        let state = |index, stage| match stage {
+            _ if Some(index) > reached => StageState::Ahead,
+            _ if Some(index) == reached && self.status != TaskStatus::Completed => StageState::Current,
+            Stage::Checks if is_unchecked(&self.receipt) => StageState::Skipped,
+            Stage::Approval if low_risk => StageState::Skipped,
+            _ => StageState::Done,
+        };
+        let stages = self.outline.iter().enumerate();
+        stages.map(|(index, &stage)| TaskStage { stage, name: None, state: state(index, stage) }).collect()
+    }
 }
 
 #[component]
 fn TaskCard(task: Card) -> impl IntoView {
-    let track = task.track();
+    let track = task.track(task.outlined_stages());
+    let place = match task.stage {
+        stage if stage == Stage::Code || task.status.is_over() => format!("#{}", task.number),
+        stage => format!("#{} · {}", task.number, stage.label()),
+    };
     let line = match (task.needs_you(), task.live_line(), task.status_reason) {
         (true, ..) => Some(view! { <p class="live-line needs-you"><Icon icon=LuHand /> "Needs you"</p> }.into_any()),
         (_, Some(line), _) => Some(line),
@@ -75,10 +97,11 @@ fn TaskCard(task: Card) -> impl IntoView {
     view! {
         <article class="card">
             <header>
-                <span>{format!("#{}", task.number)}</span>
+                <span class="doing">{place}</span>
                 <PriorityMark priority=task.priority />
             </header>
             <h3><a href=format!("/tasks/{}", task.number)>{task.title}</a></h3>
+            {chips(task.labels, "labels")}
             {track}
             {line}
             <footer>

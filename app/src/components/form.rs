@@ -23,6 +23,8 @@ pub(crate) enum Input {
     Decimal,
     Whole,
     Lines,
+    /// Lines of paths, commands or a key, which a phone must not correct.
+    Script,
     /// Values with their labels.
     Choice(Vec<(String, String)>),
 }
@@ -33,6 +35,11 @@ impl Fields {
         Self { form: StoredValue::new(form.into()), mutation: Mutation::new() }
     }
 
+    /// For one of several groups of like fields in the form.
+    pub(crate) fn part(self, key: usize) -> Self {
+        Self { form: StoredValue::new(self.id(&key.to_string())), ..self }
+    }
+
     pub(crate) fn text(self, name: &str) -> String {
         self.element(name).map(|element| element.value()).unwrap_or_default()
     }
@@ -40,6 +47,15 @@ impl Fields {
     /// The trimmed text, unless that is empty.
     pub(crate) fn filled(self, name: &str) -> Option<String> {
         Some(self.text(name).trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    pub(crate) fn lines(self, name: &str) -> Vec<String> {
+        self.items(name, &['\n'])
+    }
+
+    /// Trimmed, and without the empty ones.
+    pub(crate) fn items(self, name: &str, separators: &[char]) -> Vec<String> {
+        self.text(name).split(separators).map(str::trim).filter(|item| !item.is_empty()).map(Into::into).collect()
     }
 
     pub(crate) fn number(self, name: &str) -> Option<f64> {
@@ -54,6 +70,9 @@ impl Fields {
 
     pub(crate) fn focus(self, name: &str) {
         if let Some(element) = self.element(name) {
+            if let Ok(Some(fold)) = element.closest("details") {
+                _ = fold.set_attribute("open", "");
+            }
             _ = element.focus();
         }
     }
@@ -89,7 +108,9 @@ pub(crate) fn Form(
 ) -> impl IntoView {
     let failure = fields.mutation.failure;
     Effect::new(move || {
-        if let Some(name) = failure.get().and_then(|failure| failure.field) {
+        // An inspection can fail while a key is being pasted, which must not land in another field.
+        let writing = || document().active_element().is_some_and(|active| active.tag_name() == "TEXTAREA");
+        if let Some(name) = failure.get().and_then(|failure| failure.field).filter(|_| !writing()) {
             fields.focus(&name);
         }
     });
@@ -119,7 +140,8 @@ pub(crate) fn Field(
     name: &'static str,
     #[prop(into)] label: String,
     #[prop(optional)] input: Input,
-    /// What it starts with. `Lines` start empty, because Leptos does not escape the text of a `textarea`.
+    /// What it starts with. A `Script` gets it only in the browser, and `Lines` never, because Leptos does not escape
+    /// the text of a `textarea`.
     #[prop(optional, into)]
     value: String,
     #[prop(optional, into)] hint: Signal<String>,
@@ -141,6 +163,11 @@ pub(crate) fn Field(
             view! { <input type="number" value=value min="0" step=step inputmode=keys /> }.into_any()
         }
         Input::Lines => view! { <textarea></textarea> }.into_any(),
+        Input::Script => {
+            let value = (!value.is_empty()).then_some(value);
+            view! { <textarea class="script" autocapitalize="none" spellcheck="false" prop:value=value></textarea> }
+                .into_any()
+        }
         Input::Choice(options) => {
             let option = |(option, label): (String, String)| {
                 view! { <option selected={option == value} value=option.clone()>{label}</option> }

@@ -1,10 +1,14 @@
 //! Views that take in new data without being rebuilt, so that focus, typed text and opened rows stay.
 
-use std::sync::Arc;
+use std::{any::Any, sync::Arc};
 
 use leptos::prelude::*;
 
 use super::Button;
+
+/// An item without its type, so that the WASM holds one copy of all that keeps a list.
+type Item = Arc<dyn Any + Send + Sync>;
+type Find = Box<dyn Fn() -> Option<Item> + Send + Sync>;
 
 /// One row for each item, which lives as long as its key is in the list.
 pub(crate) fn each<T, I, V>(
@@ -17,14 +21,14 @@ where
     I: IntoIterator<Item = T>,
     V: IntoView + 'static,
 {
-    let items = Memo::new(move |_| items().into_iter().map(|item| (key(&item), item)).collect::<Vec<_>>());
-    let row = move |key: String| {
-        let find = move || items.read().iter().find(|(other, _)| *other == key).map(|(_, item)| item.clone());
+    let items = move || items().into_iter().map(|item| (key(&item), Arc::new(item) as Item)).collect();
+    let row = move |find: Find| {
+        let find = move || find()?.downcast::<T>().ok();
         let first = find()?;
         // A row can run once more after its item has left the list.
-        Some(row(Memo::new(move |last| find().unwrap_or_else(|| last.unwrap_or(&first).clone()))).into_any())
+        Some(row(Memo::new(move |last| find().as_deref().or(last).unwrap_or(&first).clone())).into_any())
     };
-    keyed(Box::new(move || items.read().iter().map(|(key, _)| key.clone()).collect()), Arc::new(row))
+    keyed(Box::new(items), Arc::new(row))
 }
 
 /// One view, which lives as long as there is a value.
@@ -48,10 +52,16 @@ pub(crate) fn More(
     (move || offered.get().then(button), when(move || after.get().filter(|_| asked.get()), page))
 }
 
-/// Not generic, so that the WASM holds one copy of the list differ.
 fn keyed(
-    keys: Box<dyn Fn() -> Vec<String> + Send>,
-    row: Arc<dyn Fn(String) -> Option<AnyView> + Send + Sync>,
+    items: Box<dyn Fn() -> Vec<(String, Item)> + Send + Sync>,
+    row: Arc<dyn Fn(Find) -> Option<AnyView> + Send + Sync>,
 ) -> AnyView {
-    view! { <For each=keys key=String::clone children=move |key| untrack(|| row(key)) /> }.into_any()
+    // Each row tells for itself whether its item has changed.
+    let items = Memo::new_with_compare(move |_| items(), |_, _| true);
+    let keys = move || items.read().iter().map(|(key, _)| key.clone()).collect::<Vec<_>>();
+    let row = move |key: String| {
+        let find = move || items.read().iter().find(|(other, _)| *other == key).map(|(_, item)| item.clone());
+        untrack(|| row(Box::new(find)))
+    };
+    view! { <For each=keys key=String::clone children=row /> }.into_any()
 }

@@ -9,18 +9,20 @@ use crate::api::{Mutation, schema};
 #[derive(QueryVariables)]
 struct Inspecting {
     repo_url: String,
+    credential: Option<String>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Inspecting")]
 struct Inspect {
-    #[arguments(repoUrl: $repo_url)]
+    #[arguments(repoUrl: $repo_url, credential: $credential)]
     inspect_repository: RepositoryInspection,
 }
 
 #[derive(QueryFragment)]
 struct RepositoryInspection {
     branch: String,
+    protected: bool,
     suggested_setup: Option<String>,
     suggested_check: Option<String>,
 }
@@ -28,6 +30,7 @@ struct RepositoryInspection {
 #[derive(QueryVariables)]
 struct Trying {
     repo_url: String,
+    credential: Option<String>,
     setup_command: Option<String>,
     command: String,
 }
@@ -35,7 +38,7 @@ struct Trying {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Trying")]
 struct TryCheck {
-    #[arguments(repoUrl: $repo_url, setupCommand: $setup_command, command: $command)]
+    #[arguments(repoUrl: $repo_url, credential: $credential, setupCommand: $setup_command, command: $command)]
     try_check: CheckTrial,
 }
 
@@ -46,8 +49,14 @@ struct CheckTrial {
     seconds: f64,
 }
 
+/// The repository and the way in to it, of which one may be `stored`. An inspection sets `protected`.
 #[component]
-pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
+pub(super) fn RepositoryFields(
+    fields: Fields,
+    value: String,
+    stored: bool,
+    protected: RwSignal<bool>,
+) -> impl IntoView {
     const HINT: &str = "A git URL, or a folder on the server.";
     let mut inspecting = Mutation::new();
     // Its failures are the form's, so they mark the field.
@@ -57,6 +66,7 @@ pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
         let check =
             found.suggested_check.as_ref().map_or("no check to suggest".into(), |check| format!("suggests {check}"));
         hint.set(format!("Reached branch {}; {check}.", found.branch));
+        protected.set(found.protected);
         for (name, suggestion) in [("setupCommand", found.suggested_setup), ("checkCommand", found.suggested_check)] {
             if let (Some(command), None) = (suggestion, fields.filled(name)) {
                 fields.set(name, &command);
@@ -65,8 +75,10 @@ pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
     };
     let inspect = move || {
         hint.set(HINT.into());
+        protected.set(false);
+        let credential = fields.filled("credential");
         match fields.filled("repoUrl") {
-            Some(repo_url) => inspecting.send(Operation::mutation(Inspecting { repo_url }), found),
+            Some(repo_url) => inspecting.send(Operation::mutation(Inspecting { repo_url, credential }), found),
             None => fields.focus("repoUrl"),
         }
     };
@@ -75,10 +87,25 @@ pub(super) fn RepositoryField(fields: Fields, value: String) -> impl IntoView {
             inspect();
         }
     };
+    let placeholder = if stored { "One is stored. Paste another to replace it." } else { "Only if it is private" };
     view! {
         <Field fields name="repoUrl" label="Repository" input=Input::Code value hint on:change=changed>
             <Button starts=inspecting on_click=inspect>"Inspect"</Button>
         </Field>
+        <Show when=move || protected.get()>
+            <Notice tone=Tone::NeedsYou>
+                "Its branch is protected on GitHub, so the pipeline should end in a pull request."
+            </Notice>
+        </Show>
+        <Field
+            fields
+            name="credential"
+            label="Token or SSH key"
+            input=Input::Script
+            placeholder
+            hint="It is never shown again, and agents never see it."
+            on:change=changed
+        />
     }
 }
 
@@ -99,8 +126,9 @@ pub(super) fn CheckField(fields: Fields, value: String) -> impl IntoView {
         (_, None) => fields.focus("checkCommand"),
         (Some(repo_url), Some(command)) => {
             trial.set(None);
-            let setup_command = fields.filled("setupCommand");
-            let operation = Operation::mutation(Trying { repo_url, setup_command, command: command.clone() });
+            let (credential, setup_command) = (fields.filled("credential"), fields.filled("setupCommand"));
+            let operation =
+                Operation::mutation(Trying { repo_url, credential, setup_command, command: command.clone() });
             trying.send(operation, move |done: TryCheck| trial.set(Some((command, done.try_check))));
         }
     };

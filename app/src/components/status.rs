@@ -4,7 +4,7 @@ use icondata_lu::*;
 use leptos::prelude::*;
 
 use super::Icon;
-use crate::api::{Priority, Stage, TaskStatus};
+use crate::api::{Priority, TaskStatus};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Tone {
@@ -95,31 +95,4 @@ pub(crate) fn PriorityMark(priority: Priority) -> impl IntoView {
     };
     let label = priority.label();
     view! { <span class=class title=format!("{label} priority")><Icon icon /> <span>{label}</span></span> }
-}
-
-/// The stages of a task, and how far it has come.
-#[component]
-pub(crate) fn Track(stage: Stage, status: TaskStatus, needs_you: bool, unchecked: bool) -> impl IntoView {
-    let stages = [
-        (Stage::Code, "Code"),
-        (Stage::Checks, "Checks"),
-        (Stage::Review, "Review"),
-        (Stage::Approval, "Approval"),
-        (Stage::Merge, "Merged"),
-    ];
-    let part = |(part, label)| {
-        let (class, state) = match part {
-            _ if part > stage || status == TaskStatus::Pending => ("ahead", "not reached"),
-            Stage::Checks if unchecked => ("skipped", "skipped, there is no check"),
-            _ if part < stage => (Tone::Proven.class(), "passed"),
-            _ if needs_you => (Tone::NeedsYou.class(), "needs you"),
-            _ => (status.tone().class(), status.label()),
-        };
-        view! {
-            <li class=class aria-current={(part == stage).then_some("step")} title=format!("{label}: {state}")>
-                <span>{label}</span>
-            </li>
-        }
-    };
-    view! { <ol class="track" aria-label="Stages">{stages.into_iter().map(part).collect_view()}</ol> }
 }

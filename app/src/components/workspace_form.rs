@@ -4,10 +4,11 @@ use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use super::{
-    Button, Field, Fields, Form,
-    repository_fields::{CheckField, RepositoryField, SetupField},
+    Button, Field, Fields, Form, Input,
+    pipeline::preset_field,
+    repository_fields::{CheckField, RepositoryFields, SetupField},
 };
-use crate::api::{WorkspaceLink, schema};
+use crate::api::{Mutation, WorkspaceLink, schema};
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Workspace")]
@@ -16,6 +17,9 @@ pub(crate) struct WorkspaceSettings {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) repo_url: Option<String>,
+    pub(crate) has_credential: bool,
+    pub(crate) target_branch: Option<String>,
+    pub(crate) github_repo: Option<String>,
     pub(crate) setup_command: Option<String>,
     pub(crate) check_command: Option<String>,
 }
@@ -30,8 +34,12 @@ struct CreateWorkspaceInput {
     name: String,
     description: Option<String>,
     repo_url: Option<String>,
+    credential: Option<String>,
+    target_branch: Option<String>,
+    github_repo: Option<String>,
     setup_command: Option<String>,
     check_command: Option<String>,
+    preset: Option<Id>,
 }
 
 #[derive(QueryFragment)]
@@ -52,6 +60,9 @@ struct UpdateWorkspaceInput {
     name: Option<String>,
     description: Option<String>,
     repo_url: Option<String>,
+    credential: Option<String>,
+    target_branch: Option<String>,
+    github_repo: Option<String>,
     setup_command: Option<String>,
     check_command: Option<String>,
 }
@@ -74,9 +85,41 @@ pub(crate) fn WorkspaceForm(
 ) -> impl IntoView {
     let fields = Fields::new(format!("workspace-{}", workspace.as_ref().map_or("new", |old| old.id.inner())));
     let label = if workspace.is_some() { "Save" } else { "Create workspace" };
-    let (name, description, repo_url, check_command) =
-        workspace.clone().map(|old| (old.name, old.description, old.repo_url, old.check_command)).unwrap_or_default();
-    let setup_command = workspace.as_ref().and_then(|old| old.setup_command.clone());
+    let old = |read: fn(&WorkspaceSettings) -> Option<&String>| {
+        workspace.as_ref().and_then(read).cloned().unwrap_or_default()
+    };
+    let (protected, stored) = (RwSignal::new(false), workspace.as_ref().is_some_and(|old| old.has_credential));
+    let (name, description) = (old(|old| Some(&old.name)), old(|old| Some(&old.description)));
+    let inputs = view! {
+        <Field fields name="name" label="Name" value=name required=true hint="What you will call it in chat." />
+        <RepositoryFields fields value=old(|old| old.repo_url.as_ref()) stored protected />
+        <SetupField fields value=old(|old| old.setup_command.as_ref()) />
+        <CheckField fields value=old(|old| old.check_command.as_ref()) />
+        {workspace.is_none().then(|| preset_field(fields, protected))}
+        <Field fields name="description" label="Description" value=description placeholder="Optional" />
+        <details class="options" open=workspace.is_some()>
+            <summary>"Branch and GitHub"</summary>
+            <div class="pair">
+                <Field
+                    fields
+                    name="targetBranch"
+                    label="Target branch"
+                    input=Input::Code
+                    value=old(|old| old.target_branch.as_ref())
+                    placeholder="The default one"
+                />
+                <Field
+                    fields
+                    name="githubRepo"
+                    label="On GitHub as"
+                    input=Input::Code
+                    value=old(|old| old.github_repo.as_ref())
+                    placeholder="owner/name"
+                    hint="Only if the URL does not tell."
+                />
+            </div>
+        </details>
+    };
     let on_saved = Callback::new(on_saved);
     let save = move || match &workspace {
         Some(old) => update(fields, old, on_saved),
@@ -84,11 +127,7 @@ pub(crate) fn WorkspaceForm(
     };
     view! {
         <Form fields on_submit=save>
-            <Field fields name="name" label="Name" value=name required=true hint="What you will call it in chat." />
-            <RepositoryField fields value=repo_url.unwrap_or_default() />
-            <SetupField fields value=setup_command.unwrap_or_default() />
-            <CheckField fields value=check_command.unwrap_or_default() />
-            <Field fields name="description" label="Description" value=description placeholder="Optional" />
+            {inputs}
             <div class="actions">
                 <Button class="primary" starts=fields.mutation>{label}</Button>
                 {children.map(|children| children())}
@@ -97,11 +136,35 @@ pub(crate) fn WorkspaceForm(
     }
 }
 
+/// The page shows why `removing` failed.
+#[component]
+pub(crate) fn RemoveCredential(workspace: StoredValue<Id>, removing: Mutation) -> impl IntoView {
+    let remove = move || {
+        let input = UpdateWorkspaceInput {
+            id: workspace.get_value(),
+            credential: Some(String::new()),
+            name: None,
+            description: None,
+            repo_url: None,
+            target_branch: None,
+            github_repo: None,
+            setup_command: None,
+            check_command: None,
+        };
+        removing.tell(Operation::<Update, _>::mutation(Updating { input }));
+    };
+    view! { <Button starts=removing on_click=remove>"Remove token or key"</Button> }
+}
+
 fn create(fields: Fields, on_saved: Callback<WorkspaceLink>) {
     let input = CreateWorkspaceInput {
         name: fields.text("name"),
         description: fields.filled("description"),
         repo_url: fields.filled("repoUrl"),
+        credential: fields.filled("credential"),
+        target_branch: fields.filled("targetBranch"),
+        github_repo: fields.filled("githubRepo"),
+        preset: fields.filled("preset").map(Id::new),
         setup_command: fields.filled("setupCommand"),
         check_command: fields.filled("checkCommand"),
     };
@@ -118,6 +181,10 @@ fn update(fields: Fields, old: &WorkspaceSettings, on_saved: Callback<WorkspaceL
         name: edited("name", &old.name),
         description: edited("description", &old.description),
         repo_url: edited("repoUrl", old.repo_url.as_deref().unwrap_or_default()),
+        credential: fields.filled("credential"),
+        // Left out, it would be cleared along with a changed repository, though the form shows it.
+        target_branch: Some(fields.text("targetBranch")),
+        github_repo: edited("githubRepo", old.github_repo.as_deref().unwrap_or_default()),
         setup_command: edited("setupCommand", old.setup_command.as_deref().unwrap_or_default()),
         check_command: edited("checkCommand", old.check_command.as_deref().unwrap_or_default()),
     };

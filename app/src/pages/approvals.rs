@@ -33,6 +33,7 @@ struct Question {
     approval: Approval,
     task: Option<Task>,
     receipt: Option<Receipt>,
+    plan: Option<Plan>,
     created_at: Time,
 }
 
@@ -75,7 +76,7 @@ pub(crate) fn ApprovalsPage() -> impl IntoView {
         view! {
             <Show when=move || data.read().approvals.nodes.is_empty()>
                 <Empty icon=LuInbox title="Nothing to approve">
-                    <p>"Finished work, and commands that need your permission, wait here for your decision."</p>
+                    <p>"Finished work, plans, and commands that need your permission, wait here for your decision."</p>
                     <a class="button" href="/chat">"Ask for a change"</a>
                 </Empty>
             </Show>
@@ -119,7 +120,7 @@ fn questions(data: Memo<Waiting>) -> AnyView {
     .into_any()
 }
 
-fn asked(Question { approval, task, receipt, created_at }: Question) -> impl IntoView {
+fn asked(Question { approval, task, receipt, plan, created_at }: Question) -> impl IntoView {
     let number = approval.number;
     let title = task.as_ref().map(|task| task_link(task.number, &task.title));
     let facts = task.as_ref().map(|Task { workspace, spend, .. }| {
@@ -135,9 +136,10 @@ fn asked(Question { approval, task, receipt, created_at }: Question) -> impl Int
             <p class="meta"><span>{format!("Approval #{number}")}</span> {facts} <Ago time=created_at /></p>
             {request.map(|html| view! { <blockquote><Prose html /></blockquote> })}
         </header>
-        {match receipt.filter(|_| approval.is_merge()) {
-            Some(receipt) => view! { <Evidence receipt /> }.into_any(),
-            None => view! { <Permit approval /> }.into_any(),
+        {match (receipt.filter(|_| approval.is_merge()), plan) {
+            (Some(receipt), _) => view! { <Evidence receipt /> }.into_any(),
+            (_, Some(plan)) => plan.view(),
+            _ => view! { <Permit approval /> }.into_any(),
         }}
     }
 }

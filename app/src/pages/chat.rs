@@ -124,7 +124,7 @@ fn messages(data: Memo<Conversation>) -> AnyView {
 
 fn message(message: Memo<ChatMessage>) -> impl IntoView {
     let ChatMessage { id, mine, text, html, approval, created_at } = message.get();
-    let body = match approval.map(|card| card.approval).filter(|approval| !approval.is_merge()) {
+    let body = match approval.map(|card| card.approval).filter(Approval::is_permit) {
         Some(approval) => view! { <Permit approval /> }.into_any(),
         None if mine => view! { <p class="verbatim">{text}</p> }.into_any(),
         None => view! { <Prose html /> }.into_any(),

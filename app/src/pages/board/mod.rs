@@ -1,7 +1,7 @@
 //! `/w/{slug}`: a workspace's tasks, in a column for each status.
 
 mod column;
-mod new_task;
+mod merge_queue;
 
 use cynic::{Id, Operation, QueryFragment};
 use icondata_lu::{LuPlus, LuSettings2, LuSquareKanban};
@@ -10,10 +10,10 @@ use leptos_router::hooks::use_params_map;
 
 use self::{
     column::{BoardColumn, Column},
-    new_task::NewTask,
+    merge_queue::merge_queue,
 };
 use crate::{
-    api::{BySlug, BySlugFields, Query, TaskStatus, schema},
+    api::{BySlug, BySlugFields, Query, TaskLink, TaskStatus, schema},
     components::*,
     live::Change,
 };
@@ -32,6 +32,7 @@ struct Workspace {
     slug: String,
     name: String,
     state: WorkspaceState,
+    merge_queue: Vec<TaskLink>,
     #[arguments(first: 20)]
     board: Vec<BoardColumn>,
 }
@@ -101,6 +102,7 @@ fn Board(workspace: Memo<Workspace>, agents: Signal<Vec<Role>>) -> impl IntoView
     view! {
         <Page title class="fill" parent action=action.into_any()>
             <StateNotice workspace=id state />
+            {move || merge_queue(&workspace.read().merge_queue)}
             <Show when=move || shown.read().is_some() fallback=empty>
                 <div class="tabs narrow-only" role="group" aria-label="Columns">{each(columns, key, tab)}</div>
                 <div class="board">{each(columns, key, column)}</div>

@@ -1,10 +1,11 @@
-//! What a person can do to a task: assign, steer, pause, take up again or cancel it.
+//! What a person can do to a task: assign, steer, pause, take up again, cancel or revert it.
 
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
+use leptos_router::hooks::use_navigate;
 
 use crate::{
-    api::{ById, ByIdFields, Mutation, TaskLink, schema},
+    api::{ById, ByIdFields, Mutation, Stage, TaskLink, schema},
     components::{Button, Dialog, DialogState, Field, Fields, Form, Input, Notice, Problem, Role, Tone, role_choices},
 };
 
@@ -52,6 +53,13 @@ struct PauseTask {
     _paused: TaskLink,
 }
 
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "ById")]
+struct RevertTask {
+    #[arguments(id: $id)]
+    revert_task: TaskLink,
+}
+
 #[derive(QueryVariables)]
 struct Steering {
     id: Id,
@@ -83,7 +91,7 @@ pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView 
 }
 
 #[component]
-pub(super) fn Steer(task: StoredValue<Id>, #[prop(into)] submitted: Signal<bool>) -> impl IntoView {
+pub(super) fn Steer(task: StoredValue<Id>, stage: Signal<Stage>) -> impl IntoView {
     let (fields, sent) = (Fields::new("steer"), RwSignal::new(false));
     let steer = move || {
         let steering = Steering { id: task.get_value(), message: fields.text("message") };
@@ -93,9 +101,10 @@ pub(super) fn Steer(task: StoredValue<Id>, #[prop(into)] submitted: Signal<bool>
             sent.set(true);
         });
     };
-    let hint = Signal::<String>::derive(move || match submitted.get() {
-        true => "A message sends the submitted work back to the agent, and voids its approval.".into(),
-        false => "The agent reads it before its next turn.".into(),
+    let hint = Signal::<String>::derive(move || match stage.get() {
+        Stage::Plan | Stage::Code => "The agent reads it before its next turn.".into(),
+        Stage::PlanApproval => "A message sends the plan back to the agent.".into(),
+        _ => "A message sends the submitted work back to the agent, and voids its approval.".into(),
     });
     view! {
         <Form fields class="steer" on_submit=steer>
@@ -165,10 +174,35 @@ pub(super) fn Cancel(task: StoredValue<Id>) -> impl IntoView {
         <Button on_click=move || asking.show()>"Cancel task"</Button>
         <Dialog title="Cancel this task?" state=asking>
             <Form fields on_submit=cancel>
-                <p>"Its agent stops and its work is not merged. You can retry it later."</p>
+                <p>"Its agent and its subtasks stop, and its work is not merged. You can retry it later."</p>
                 <div class="actions">
                     <Button on_click=move || asking.finish()>"Keep it"</Button>
                     <Button class="danger" starts=fields.mutation>"Yes, cancel it"</Button>
+                </div>
+            </Form>
+        </Dialog>
+    }
+}
+
+/// Only its button goes when a revert is no longer `possible`, so that the answer can still lead to the new task.
+#[component]
+pub(super) fn Revert(task: StoredValue<Id>, possible: Signal<bool>) -> impl IntoView {
+    let (fields, asking, navigate) = (Fields::new("revert"), DialogState::default(), use_navigate());
+    let revert = Callback::from(move || {
+        let navigate = navigate.clone();
+        fields.mutation.send(Operation::mutation(ById { id: task.get_value() }), move |done: RevertTask| {
+            asking.finish();
+            navigate(&format!("/tasks/{}", done.revert_task.number), Default::default());
+        });
+    });
+    view! {
+        <Show when=move || possible.get()><Button on_click=move || asking.show()>"Revert"</Button></Show>
+        <Dialog title="Revert this task?" state=asking>
+            <Form fields on_submit=revert>
+                <p>"A new task takes its change back. That goes through the pipeline like any other."</p>
+                <div class="actions">
+                    <Button on_click=move || asking.finish()>"Keep it"</Button>
+                    <Button class="primary" starts=fields.mutation>"Yes, revert it"</Button>
                 </div>
             </Form>
         </Dialog>

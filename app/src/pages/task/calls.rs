@@ -1,31 +1,25 @@
 //! A task's model calls. They are read only while their table is unfolded.
 
-use cynic::{Enum, Id, Operation, QueryFragment, QueryVariables};
+use cynic::{Enum, Id, Operation, QueryFragment};
 use leptos::{html, prelude::*};
 
 use crate::{
-    api::{PageInfo, Query, schema},
+    api::{PageInfo, PageOf, PageOfFields, Query, schema},
     clock::Time,
     components::{Ago, More, when},
     live::Change,
     words,
 };
 
-#[derive(QueryVariables)]
-struct Earlier {
-    id: Id,
-    after: Option<String>,
-}
-
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query", variables = "Earlier")]
+#[cynic(graphql_type = "Query", variables = "PageOf")]
 struct TaskCalls {
     #[arguments(id: $id)]
     task: Option<Task>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(variables = "Earlier")]
+#[cynic(variables = "PageOf")]
 struct Task {
     #[arguments(after: $after)]
     calls: ModelCallConnection,
@@ -74,7 +68,7 @@ pub(super) fn Calls(task: StoredValue<Id>) -> impl IntoView {
 
 fn page(task: StoredValue<Id>, after: Option<Memo<String>>) -> AnyView {
     let operation = move || {
-        Operation::<TaskCalls, _>::query(Earlier { id: task.get_value(), after: after.map(|after| after.get()) })
+        Operation::<TaskCalls, _>::query(PageOf { id: task.get_value(), after: after.map(|after| after.get()) })
     };
     Query::new(operation, move |change: &Change| change.concerns_task(&task.read_value())).view(move |data| {
         let calls = move || data.get().task.map(|task| task.calls);

@@ -1,101 +1,117 @@
-//! The side of a task's page: its facts and its history.
+//! The side of a task's page: where it stands, its branches, its files, and the tasks around it.
 
-use cynic::{Id, Operation, QueryFragment, QueryVariables};
+use cynic::{Id, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
-    api::{PageInfo, Query, TaskLink, TaskStatus, WorkspaceLink, schema},
+    api::{TaskLink, TaskStatus, schema},
     clock::Time,
-    components::{Activity, Ago, Card, Event, More, PriorityMark, task_link},
-    live::Change,
+    components::{Ago, Card, Facts, PriorityMark, chips, code, task_link},
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Task")]
 pub(super) struct TaskFacts {
-    pub(super) workspace: WorkspaceLink,
+    pub(super) workspace: Workspace,
     owner: String,
-    files: Vec<String>,
-    depends_on: Vec<Dependency>,
+    pub(super) files: Vec<String>,
+    holds_files: bool,
+    target_branch: Option<String>,
+    start_branch: Option<String>,
+    start_pull_request: Option<i32>,
+    feature_branch: Option<String>,
+    pull_request: Option<PullRequest>,
+    parent: Option<Relative>,
+    pub(super) subtasks: Vec<Relative>,
+    depends_on: Vec<Relative>,
+    dependents: Vec<Relative>,
+    reverts: Option<Relative>,
+    pub(super) reverted_by: Option<Relative>,
     created_at: Time,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Task")]
-struct Dependency {
+pub(super) struct Workspace {
+    pub(super) id: Id,
+    pub(super) slug: String,
+    pub(super) name: String,
+    merge_queue: Vec<TaskLink>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct PullRequest {
     number: i32,
+    url: String,
+    branch: String,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Task")]
+pub(super) struct Relative {
+    pub(super) number: i32,
     title: String,
-    status: TaskStatus,
+    pub(super) status: TaskStatus,
 }
 
-#[derive(QueryVariables)]
-struct Earlier {
-    id: Id,
-    after: Option<String>,
-}
+impl TaskFacts {
+    /// Apart from its subtasks.
+    pub(super) fn needed(&self) -> Vec<&Relative> {
+        self.depends_on.iter().filter(|task| !self.subtasks.contains(task)).collect()
+    }
 
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query", variables = "Earlier")]
-struct TaskEvents {
-    #[arguments(taskId: $id, first: 20, after: $after)]
-    activity: EventConnection,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct EventConnection {
-    nodes: Vec<Event>,
-    page_info: PageInfo,
-}
-
-#[component]
-pub(super) fn Facts(card: Card, facts: TaskFacts) -> impl IntoView {
-    let files = facts.files.into_iter().map(|file| view! { <dd><code>{file}</code></dd> }).collect::<Vec<_>>();
-    let dependencies = facts.depends_on.into_iter();
-    let dependencies = dependencies
-        .map(|task| view! { <dd>{task.status.icon()} {task_link(task.number, &task.title)}</dd> })
-        .collect::<Vec<_>>();
-    view! {
-        <dl class="facts">
-            <dt>"Status"</dt>
-            <dd>{card.status.icon()} {card.status.label()}</dd>
-            <dt>"Priority"</dt>
-            <dd><PriorityMark priority=card.priority /></dd>
-            <dt>"Agent"</dt>
-            <dd>{card.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</dd>
-            <dt>"Owner"</dt>
-            <dd>{facts.owner}</dd>
-            <dt>"Created"</dt>
-            <dd><Ago time=facts.created_at /></dd>
-            {(!files.is_empty()).then(|| view! { <dt>"Files"</dt> {files} })}
-            {(!dependencies.is_empty()).then(|| view! { <dt>"Depends on"</dt> {dependencies} })}
-        </dl>
+    pub(super) fn view(self, card: Card) -> AnyView {
+        let queue = &self.workspace.merge_queue;
+        let place = queue.iter().position(|task| task.number == card.number);
+        let needed = self.needed().into_iter().map(Relative::link).collect();
+        let waiting = self.dependents.iter().filter(|&task| Some(task) != self.parent.as_ref());
+        let start = match self.start_pull_request {
+            Some(number) => Some(format!("Pull request {number}").into_any()),
+            None => self.start_branch.filter(|branch| Some(branch) != self.feature_branch.as_ref()).map(code),
+        };
+        let reverted = self.reverted_by.as_ref().is_some_and(|revert| revert.status == TaskStatus::Completed);
+        Facts::default()
+            .one("Status", Some(view! { {card.status.icon()} {card.status.label()} }.into_any()))
+            .one("Merge queue", place.map(|place| format!("{} of {}", place + 1, queue.len()).into_any()))
+            .one("Priority", Some(view! { <PriorityMark priority=card.priority /> }.into_any()))
+            .text("Agent", card.agent.as_ref().map_or("Unassigned", |agent| &agent.name))
+            .text("Owner", &self.owner)
+            .one("Created", Some(view! { <Ago time=self.created_at /> }.into_any()))
+            .one("Labels", chips(card.labels, "labels"))
+            .one("Target", self.target_branch.map(code))
+            .one("Started from", start)
+            .one("Feature branch", self.feature_branch.map(code))
+            .one("Pull request", self.pull_request.map(PullRequest::link))
+            .one(if self.holds_files { "Holds files" } else { "Files, not held" }, chips(self.files, "paths"))
+            .one("Subtask of", self.parent.as_ref().map(Relative::link))
+            .list("Depends on", needed)
+            .list("Needed by", waiting.map(Relative::link).collect())
+            .one("Reverts", self.reverts.as_ref().map(Relative::link))
+            .one(if reverted { "Reverted by" } else { "Its revert" }, self.reverted_by.as_ref().map(Relative::link))
+            .view()
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct History {
-    task: Memo<Id>,
-    query: Query<TaskEvents>,
+impl PullRequest {
+    fn link(self) -> AnyView {
+        let text = format!("#{} on GitHub", self.number);
+        view! { <p><a href=self.url rel="external noreferrer" title=self.branch>{text}</a></p> }.into_any()
+    }
 }
 
-impl History {
-    pub(super) fn new(task: Memo<Id>) -> Self {
-        Self::page(task, None)
+impl Relative {
+    pub(super) fn row(&self) -> AnyView {
+        view! {
+            <div class="row slim">
+                {self.status.icon()}
+                <div class="grow">{task_link(self.number, &self.title)}</div>
+                <span class="muted">{self.status.label()}</span>
+            </div>
+        }
+        .into_any()
     }
 
-    pub(super) fn view(self, of: Signal<TaskLink>) -> AnyView {
-        self.query.view(move |data| {
-            let after = Signal::derive(move || data.read().activity.page_info.next());
-            view! {
-                <Activity events=Signal::derive(move || data.get().activity.nodes) of />
-                <More after label="Show earlier" page=move |after| Self::page(self.task, Some(after)).view(of) />
-            }
-        })
-    }
-
-    fn page(task: Memo<Id>, after: Option<Memo<String>>) -> Self {
-        let operation = move || Operation::query(Earlier { id: task.get(), after: after.map(|after| after.get()) });
-        let cares = move |change: &Change| change.is_event() && change.concerns_task(&task.read_untracked());
-        Self { task, query: Query::new(operation, cares) }
+    fn link(&self) -> AnyView {
+        view! { <span title=self.status.label()>{self.status.icon()}</span> {task_link(self.number, &self.title)} }
+            .into_any()
     }
 }

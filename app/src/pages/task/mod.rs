@@ -3,7 +3,10 @@
 mod actions;
 mod budget;
 mod calls;
+mod comments;
+mod edit;
 mod facts;
+mod history;
 mod rounds;
 mod transcript;
 
@@ -12,15 +15,18 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
-    actions::{Assign, Cancel, Pause, Resume, Retry, Steer},
+    actions::{Assign, Cancel, Pause, Resume, Retry, Revert, Steer},
     budget::{Budget, OverBudget},
     calls::Calls,
-    facts::{Facts, History, TaskFacts},
+    comments::Comments,
+    edit::EditTask,
+    facts::{Relative, TaskFacts},
+    history::History,
     rounds::Rounds,
     transcript::Transcript,
 };
 use crate::{
-    api::{ById, ByIdFields, Mutation, Query, Stage, TaskLink, TaskStatus, schema},
+    api::{ById, ByIdFields, Mutation, Query, TaskLink, TaskStatus, schema},
     components::*,
     live::Change,
 };
@@ -39,10 +45,12 @@ struct Task {
     id: Id,
     description_html: String,
     answer_html: Option<String>,
+    plan_html: Option<String>,
+    stages: Vec<TaskStage>,
     paused: bool,
     cap: Cap,
     #[cynic(rename = "pendingApproval", alias)]
-    asked: Option<Approval>,
+    asked: Option<Question>,
     #[cynic(spread)]
     card: Card,
     over_budget: bool,
@@ -50,10 +58,19 @@ struct Task {
     facts: TaskFacts,
 }
 
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Approval")]
+struct Question {
+    #[cynic(spread)]
+    approval: Approval,
+    plan: Option<Plan>,
+}
+
 #[derive(Clone, Copy)]
 struct Parts {
     rounds: Rounds,
     transcript: Transcript,
+    comments: Comments,
     history: History,
 }
 
@@ -69,7 +86,7 @@ enum Remedy {
 impl Task {
     fn remedy(&self) -> Option<Remedy> {
         match self.card.status {
-            TaskStatus::Pending if self.card.agent.is_none() => Some(Remedy::Assign),
+            TaskStatus::Pending if self.card.agent.is_none() && self.facts.subtasks.is_empty() => Some(Remedy::Assign),
             TaskStatus::Blocked if self.paused => Some(Remedy::Resume),
             TaskStatus::Blocked if self.over_budget => Some(Remedy::RaiseCap),
             TaskStatus::Blocked | TaskStatus::Cancelled | TaskStatus::Failed => Some(Remedy::Retry),
@@ -84,7 +101,13 @@ impl Task {
 
     /// A retry has a comment of its own.
     fn can_steer(&self) -> bool {
-        !self.card.status.is_over() && !matches!(self.remedy(), Some(Remedy::Assign | Remedy::Retry))
+        !self.card.status.is_over() && self.card.agent.is_some() && self.remedy() != Some(Remedy::Retry)
+    }
+
+    fn can_revert(&self) -> bool {
+        let given_up = |revert: &Relative| matches!(revert.status, TaskStatus::Cancelled | TaskStatus::Failed);
+        let merged = self.stages.last().is_some_and(|delivery| delivery.state == StageState::Done);
+        merged && self.facts.reverted_by.as_ref().is_none_or(given_up)
     }
 }
 
@@ -95,7 +118,12 @@ pub(crate) fn TaskPage() -> impl IntoView {
     // Another task's event can be a dependency that moved on.
     let cares = move |change: &Change| change.is_event() || change.concerns_task(&id.read_untracked());
     let query = Query::new(move || Operation::<TaskQuery, _>::query(ById { id: id.get() }), cares);
-    let parts = Parts { rounds: Rounds::new(id), transcript: Transcript::new(id), history: History::new(id) };
+    let parts = Parts {
+        rounds: Rounds::new(id),
+        transcript: Transcript::new(id),
+        comments: Comments::new(id),
+        history: History::new(id),
+    };
     query.view(move |data| {
         let agents = Signal::derive(move || data.read().agents.clone());
         view! {
@@ -118,6 +146,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
     let action = view! {
         <Show when=move || task.read().can_pause()><Pause task=id pausing /></Show>
         <Show when=move || !status().is_over()><Cancel task=id /></Show>
+        <Revert task=id possible=Signal::derive(move || task.read().can_revert()) />
     }
     .into_any();
     let (cap, spend) = (Memo::new(move |_| task.read().cap.clone()), Memo::new(move |_| task.read().card.spend));
@@ -132,34 +161,45 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
             Remedy::Retry => view! { <Retry task=id /> }.into_any(),
         })
     };
-    let asked = move || task.get().asked.filter(|approval| !approval.is_merge());
+    let asked = move || task.get().asked.filter(|asked| !asked.approval.is_merge());
     let prose = |title, html: Option<String>| {
         html.filter(|html| !html.is_empty()).map(|html| view! { <Section title><Prose html /></Section> })
     };
     let description = Memo::new(move |_| Some(task.read().description_html.clone()));
+    // A plan that is all that was asked for is the answer too.
+    let plan =
+        Memo::new(move |_| task.with(|task| task.plan_html.clone().filter(|_| task.plan_html != task.answer_html)));
+    let subtasks = move || task.read().facts.subtasks.iter().map(Relative::row).collect::<Vec<_>>();
     let answer = Memo::new(move |_| task.read().answer_html.clone());
     view! {
         <Page title class="split task" parent action>
             <div class="lead">
                 <div class="standing">
-                    {move || standing(task.get().card)}
+                    {move || standing(task.get())}
                     <Problem of=pausing />
                     {remedy}
-                    {each(asked, |approval| approval.number.to_string(), |approval| permit(approval.get()))}
+                    {each(asked, |asked| asked.approval.number.to_string(), |asked| question(asked.get()))}
                 </div>
                 {move || prose("Description", description.get())}
+                {move || prose("Plan", plan.get())}
                 {move || prose("Answer", answer.get())}
+                <Show when=move || !task.read().facts.subtasks.is_empty()>
+                    <Section title="Subtasks">
+                        <div class="rows">{subtasks}</div>
+                    </Section>
+                </Show>
                 {parts.rounds.view(id)}
                 <Section title="Transcript">
                     {parts.transcript.view()}
                     <Show when=move || task.read().can_steer()>
-                        <Steer task=id submitted=Signal::derive(move || task.read().card.stage != Stage::Code) />
+                        <Steer task=id stage=Signal::derive(move || task.read().card.stage) />
                     </Show>
                 </Section>
+                <Section title="Comments">{parts.comments.view()}</Section>
                 <Calls task=id />
             </div>
             <aside>
-                {move || view! { <Facts card=task.get().card facts=task.get().facts /> }}
+                {details(task, agents)}
                 <Section title="Spend"><Budget cap spend /></Section>
                 <Section title="History">{parts.history.view(link)}</Section>
             </aside>
@@ -167,8 +207,33 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
     }
 }
 
-fn standing(card: Card) -> impl IntoView {
-    let track = card.track();
+fn details(task: Memo<Task>, agents: Signal<Vec<Role>>) -> AnyView {
+    let (editing, adding) = (DialogState::default(), DialogState::default());
+    view! {
+        <div class="section">
+            {move || task.get().facts.view(task.get().card)}
+            <div class="actions">
+                <Button on_click=move || editing.show()>"Edit"</Button>
+                <Show when=move || !task.read().card.status.is_over()>
+                    <Button on_click=move || adding.show()>"Add subtask"</Button>
+                </Show>
+            </div>
+            <Dialog title="Edit task" state=editing><EditTask task=task.get() editing /></Dialog>
+            <Dialog title="New subtask" state=adding>
+                <NewTask
+                    workspace=task.get().facts.workspace.id
+                    agents=agents.get()
+                    parent=task.get().id
+                    on_created=move || adding.finish()
+                />
+            </Dialog>
+        </div>
+    }
+    .into_any()
+}
+
+fn standing(Task { card, stages, .. }: Task) -> impl IntoView {
+    let track = card.track(stages);
     let tone = if card.needs_you() { Tone::NeedsYou } else { card.status.tone() };
     view! {
         {track}
@@ -177,11 +242,12 @@ fn standing(card: Card) -> impl IntoView {
     }
 }
 
-fn permit(approval: Approval) -> impl IntoView {
+fn question(Question { approval, plan }: Question) -> impl IntoView {
     let number = approval.number;
+    let asked = plan.map_or_else(|| view! { <Permit approval=approval.clone() /> }.into_any(), Plan::view);
     view! {
         <article class="approval" aria-label=format!("Approval #{number}")>
-            <Permit approval=approval.clone() />
+            {asked}
             <Decision approval place=number.to_string() />
         </article>
     }

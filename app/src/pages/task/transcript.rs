@@ -1,30 +1,24 @@
 //! What a task's agents were told, said and did. It only grows, so each step is read once.
 
-use cynic::{Enum, Id, Operation, QueryFragment, QueryVariables};
+use cynic::{Enum, Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
-    api::{Agent, PageInfo, Query, schema},
+    api::{Agent, PageInfo, PageOf, PageOfFields, Query, schema},
     clock::Time,
     components::{Ago, Output, Prose},
     live::Change,
 };
 
-#[derive(QueryVariables)]
-struct Onwards {
-    id: Id,
-    after: Option<String>,
-}
-
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query", variables = "Onwards")]
+#[cynic(graphql_type = "Query", variables = "PageOf")]
 struct NewSteps {
     #[arguments(id: $id)]
     task: Option<Task>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(variables = "Onwards")]
+#[cynic(variables = "PageOf")]
 struct Task {
     id: Id,
     #[arguments(first: 200, after: $after)]
@@ -83,7 +77,7 @@ impl Transcript {
         let operation = move || {
             let id = task.get();
             let after = story.with(|story| story.cursor.clone().filter(|_| story.task.as_ref() == Some(&id)));
-            Operation::query(Onwards { id, after })
+            Operation::query(PageOf { id, after })
         };
         let query = Query::new(operation, move |change: &Change| change.concerns_task(&task.read_untracked()));
         Self { story, query }

@@ -1,6 +1,8 @@
-//! `/w/{slug}/settings`: a workspace's repository, what its commands are given and may reach, and its state.
+//! `/w/{slug}/settings`: a workspace's repository and pipeline, what its commands get and reach, and its state.
 
+mod commits;
 mod hosts;
+mod pipeline;
 mod supplies;
 
 use cynic::{Operation, QueryFragment};
@@ -8,7 +10,9 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
+    commits::{CommitStyle, CommitStyleForm},
     hosts::{AllowedHost, Hosts},
+    pipeline::PipelineForm,
     supplies::{Supplies, Supply},
 };
 use crate::{
@@ -34,6 +38,8 @@ struct Viewer {
 struct Workspace {
     slug: String,
     state: WorkspaceState,
+    pipeline: Pipeline,
+    commit_style: CommitStyle,
     supplies: Vec<Supply>,
     hosts: Vec<AllowedHost>,
     #[cynic(spread)]
@@ -57,6 +63,8 @@ pub(crate) fn WorkspaceSettingsPage() -> impl IntoView {
 fn page(data: Memo<Workspace>, admin: bool) -> impl IntoView {
     let workspace = StoredValue::new(data.get().settings.id);
     let (state, setting, editing) = (Memo::new(move |_| data.read().state), Mutation::new(), DialogState::default());
+    let (editing_pipeline, editing_commits, removing) =
+        (DialogState::default(), DialogState::default(), Mutation::new());
     let parent = view! { <a href=format!("/w/{}", data.read().slug)>{move || data.get().settings.name}</a> }.into_any();
     let changes = move || {
         let others = [WorkspaceState::Paused, WorkspaceState::Archived].into_iter().filter(|&to| to != state.get());
@@ -67,9 +75,29 @@ fn page(data: Memo<Workspace>, admin: bool) -> impl IntoView {
             <StateNotice workspace state />
             <Section title="General">
                 {move || facts(data.get().settings)}
-                <div class="actions"><Button on_click=move || editing.show()>"Edit"</Button></div>
+                <Problem of=removing />
+                <div class="actions">
+                    <Button on_click=move || editing.show()>"Edit"</Button>
+                    <Show when=move || data.read().settings.has_credential>
+                        <RemoveCredential workspace removing />
+                    </Show>
+                </div>
                 <Dialog title="Edit workspace" state=editing>
                     <WorkspaceForm workspace=data.get().settings on_saved=move |_| editing.finish() />
+                </Dialog>
+            </Section>
+            <Section title="Pipeline">
+                {move || pipeline::summary(data.get().pipeline)}
+                <div class="actions"><Button on_click=move || editing_pipeline.show()>"Edit pipeline"</Button></div>
+                <Dialog title="Edit pipeline" state=editing_pipeline>
+                    <PipelineForm workspace pipeline=data.get().pipeline editing=editing_pipeline />
+                </Dialog>
+            </Section>
+            <Section title="Commits">
+                {move || data.get().commit_style.view()}
+                <div class="actions"><Button on_click=move || editing_commits.show()>"Edit commits"</Button></div>
+                <Dialog title="Edit commits" state=editing_commits>
+                    <CommitStyleForm workspace style=data.get().commit_style editing=editing_commits />
                 </Dialog>
             </Section>
             <Section title="Variables and files">
@@ -90,13 +118,14 @@ fn page(data: Memo<Workspace>, admin: bool) -> impl IntoView {
     }
 }
 
-fn facts(settings: WorkspaceSettings) -> impl IntoView {
-    let fact = |(label, value): (&'static str, Option<String>)| {
-        let value = value.map_or_else(|| "None".into_any(), |value| view! { <code>{value}</code> }.into_any());
-        view! { <dt>{label}</dt> <dd>{value}</dd> }
-    };
-    let facts =
-        [("Repository", settings.repo_url), ("Set-up", settings.setup_command), ("Check", settings.check_command)];
-    let facts = facts.into_iter().map(fact).collect_view();
-    view! { <dl class="facts"><dt>"Name"</dt> <dd>{settings.name}</dd> {facts}</dl> }
+fn facts(settings: WorkspaceSettings) -> AnyView {
+    Facts::default()
+        .text("Name", &settings.name)
+        .setting("Repository", settings.repo_url, "None")
+        .text("Token or key", if settings.has_credential { "Stored" } else { "None" })
+        .setting("Target branch", settings.target_branch, "The repository's default")
+        .one("On GitHub", settings.github_repo.map(code))
+        .setting("Set-up", settings.setup_command, "None")
+        .setting("Check", settings.check_command, "None")
+        .view()
 }

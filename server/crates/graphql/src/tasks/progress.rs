@@ -62,7 +62,7 @@ impl TaskProgress<'_> {
     /// How far it has come in its workspace's pipeline.
     #[graphql(complexity = "limits::list_cost(child_complexity)")]
     async fn stages(&self, ctx: &Context<'_>) -> Result<Vec<TaskStage>> {
-        Ok(pipeline::track(ctx.db(), &self.0).await?.into_iter().map(Into::into).collect())
+        Ok(pipeline::track(ctx.db(), self.0).await?.into_iter().map(Into::into).collect())
     }
 
     /// An outline of `stages` that is cheap in a list: each kind that holds for all paths, and the one that it is in.
