@@ -5,6 +5,7 @@
 // Proving that the resolvers' futures are `Send` follows the schema's types round its cycles.
 #![recursion_limit = "256"]
 
+pub mod highlight;
 pub mod markdown;
 pub mod patch;
 

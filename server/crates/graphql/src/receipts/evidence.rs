@@ -9,6 +9,8 @@ use crate::context::Call;
 use crate::markdown;
 use crate::tasks::Stage;
 
+const FLAGGED_PATHS: usize = 10;
+
 #[derive(SimpleObject)]
 pub(super) struct Check {
     name: String,
@@ -56,6 +58,29 @@ pub(super) struct Flag {
 impl From<&receipts::Flag> for Flag {
     fn from(flag: &receipts::Flag) -> Self {
         Self { concern: flag.concern.into(), description: flag.concern.to_string(), path: flag.path.clone() }
+    }
+}
+
+/// The flags of one concern.
+#[derive(SimpleObject)]
+pub(super) struct Flagged {
+    /// Goes on from "It", such as `removes tests`.
+    description: String,
+    /// The first few.
+    paths: Vec<String>,
+    /// How many are left out.
+    more: usize,
+}
+
+impl Flagged {
+    /// A receipt's flags are stored in the order of their concerns.
+    pub(super) fn by_concern(flags: &[receipts::Flag]) -> Vec<Self> {
+        let flagged = flags.chunk_by(|one, next| one.concern == next.concern).map(|flags| Self {
+            description: flags[0].concern.to_string(),
+            paths: flags.iter().take(FLAGGED_PATHS).map(|flag| flag.path.clone()).collect(),
+            more: flags.len().saturating_sub(FLAGGED_PATHS),
+        });
+        flagged.collect()
     }
 }
 

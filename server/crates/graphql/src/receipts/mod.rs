@@ -4,15 +4,16 @@ mod evidence;
 use async_graphql::{Context, ID, Object};
 use chrono::{DateTime, Utc};
 use diff::{ChangedFile, Diff};
-use evidence::{Check, Flag, Review};
+use evidence::{Check, Flag, Flagged, Review};
 use muster_domain::receipts::looks;
-use muster_domain::{Db, Error, ReceiptId, Result, approvals, comments, receipts};
+use muster_domain::{Db, Error, ReceiptId, Result, TaskId, approvals, comments, receipts};
 
 use crate::approvals::Approval;
 use crate::batch::{Batched, Loader};
 use crate::comments::Comment;
 use crate::context::{Call, known, sought};
 use crate::markdown;
+use crate::tasks::Task;
 
 /// A diff may have thousands of lines, so it counts as this many of whatever is asked of it.
 const DIFF_WEIGHT: usize = 50;
@@ -31,6 +32,7 @@ pub(crate) struct Receipt(Batched<receipts::Receipt, Loaders>);
 
 #[derive(Default)]
 struct Loaders {
+    task: Loader<TaskId, Task>,
     checks: Loader<ReceiptId, Check>,
     reviews: Loader<ReceiptId, Review>,
     comments: Loader<Option<ReceiptId>, Comment>,
@@ -41,6 +43,11 @@ struct Loaders {
 impl Receipt {
     async fn id(&self) -> ID {
         self.0.id.into()
+    }
+
+    async fn task(&self, ctx: &Context<'_>) -> Result<&Task> {
+        let load = || Task::by_ids(ctx.db(), self.0.keys(|receipt| [receipt.task_id]));
+        self.0.loaders().task.one(self.0.task_id, load).await
     }
 
     async fn commit(&self) -> &str {
@@ -59,6 +66,11 @@ impl Receipt {
 
     async fn flags(&self) -> Vec<Flag> {
         self.0.flags.iter().map(Flag::from).collect()
+    }
+
+    /// The flags in short, one for each concern.
+    async fn flagged(&self) -> Vec<Flagged> {
+        Flagged::by_concern(&self.0.flags)
     }
 
     /// It needed no approval, since it keeps to the workspace's low-risk paths.
@@ -99,17 +111,20 @@ impl Receipt {
         markdown::to_html(&self.0.summary)
     }
 
-    async fn files(&self) -> Vec<ChangedFile> {
-        self.0.files.iter().cloned().map(ChangedFile::from).collect()
+    /// By default all of them.
+    async fn files(&self, first: Option<u32>) -> Vec<ChangedFile> {
+        let first = first.map_or(usize::MAX, |first| first as usize);
+        self.0.files.iter().take(first).cloned().map(ChangedFile::from).collect()
     }
 
     /// The whole change or, with `since`, what its author changed after that earlier receipt. That is kept for the
     /// receipt just before, and for `lastLook`.
     #[graphql(complexity = "crate::limits::times(DIFF_WEIGHT, child_complexity)")]
     async fn diff(&self, ctx: &Context<'_>, since: Option<ID>) -> Result<Diff> {
-        let Some(since) = since else { return receipts::diff(ctx.db(), &self.0).await.map(Diff::from) };
+        let Some(since) = since else { return receipts::diff(ctx.db(), &self.0).await.map(Diff::whole) };
         let diff = receipts::diff_since(ctx.db(), &self.0, known(&since, "receipt")?).await?;
-        diff.map(Diff::from).ok_or_else(|| Error::NotFound("No comparison with that receipt was kept.".into()))
+        let diff = diff.ok_or_else(|| Error::NotFound("No comparison with that receipt was kept.".into()))?;
+        Ok(Diff::since(diff, &self.0))
     }
 
     /// The id of the earlier receipt that the caller saw last.
