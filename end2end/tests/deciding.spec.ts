@@ -50,7 +50,11 @@ test("a page whose login has ended cannot decide", async ({ api, model, shop, si
   await addApprovals({ api, model, shop }, 1);
   // With a working socket, the page would find the login gone before the button was pressed.
   await page.routeWebSocket(/graphql/, () => undefined);
+  // So would the diff, whose last request says that it was seen.
+  const seen = page.waitForResponse((response) => response.request().postData()?.includes("markLooked") ?? false);
   await open(page, `${site}/approvals`);
+  await page.locator(".files").scrollIntoViewIfNeeded();
+  await seen;
   await page.request.post(`${site}/logout`);
 
   await button(page, "Approve").click();

@@ -91,7 +91,7 @@ test("a new user gets from the printed link to a merged commit", async ({ model,
   });
 
   await test.step("a rejection with a comment brings a second approval", async () => {
-    await approval.getByLabel("Comment").fill(OBJECTION);
+    await approval.getByLabel("Comment", { exact: true }).fill(OBJECTION);
     await button(approval, "Reject").click();
     await expect(region(page, "History")).toContainText(OBJECTION);
     await expect(approval).toContainText(REWORKED.summary);

@@ -2,12 +2,14 @@
 
 mod executor;
 mod mutation;
+mod once;
 mod query;
 mod types;
 
 pub use executor::Executor;
 pub(crate) use executor::Failure;
 pub(crate) use mutation::Mutation;
+pub(crate) use once::once;
 pub(crate) use query::Query;
 pub(crate) use types::*;
 

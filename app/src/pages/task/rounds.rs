@@ -4,7 +4,7 @@ use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
-    api::{ById, ByIdFields, Query, schema},
+    api::{ApprovalStatus, ById, ByIdFields, Query, schema},
     clock::Time,
     components::*,
     live::Change,
@@ -21,6 +21,7 @@ struct RoundsQuery {
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Task {
     id: Id,
+    spend: Spend,
     receipts: Vec<Round>,
 }
 
@@ -28,6 +29,7 @@ struct Task {
 #[cynic(graphql_type = "Receipt")]
 struct Round {
     approval: Option<Approval>,
+    asked_html: String,
     created_at: Time,
     #[cynic(spread)]
     receipt: Receipt,
@@ -50,7 +52,8 @@ impl Rounds {
             let count = move || rounds().len();
             let round = move |numbered: Memo<(usize, Round)>| {
                 let number = numbered.read().0 + 1;
-                round(number, Signal::derive(move || numbered.get().1), number == count())
+                let cost = move || task().filter(|_| number == count()).map(|task| task.spend.cost());
+                round(number, Signal::derive(move || numbered.get().1), Memo::new(move |_| cost()))
             };
             view! {
                 <Show when=move || count() != 0>
@@ -63,23 +66,37 @@ impl Rounds {
     }
 }
 
-fn round(number: usize, round: Signal<Round>, open: bool) -> impl IntoView {
-    let Round { created_at, receipt, .. } = round.get();
+/// Only the newest round has a `cost`, which is that of them all.
+fn round(number: usize, round: Signal<Round>, cost: Memo<Option<String>>) -> impl IntoView {
+    let (Round { asked_html, created_at, receipt, .. }, open) = (round.get(), cost.read().is_some());
+    let voided = move || cost.read().is_none() && round.read().receipt.merged_commit.is_none();
     let approval = move || round.get().approval.filter(Approval::is_merge);
-    let outcome = move || approval().filter(|approval| !approval.is_pending());
+    let outcome = move || {
+        approval().filter(|approval| matches!(approval.status, ApprovalStatus::Approved | ApprovalStatus::Rejected))
+    };
     let decision =
         |asked: Memo<Approval>| view! { <Decision approval=asked.get() place=asked.get().number.to_string() /> };
+    let badges = move || {
+        let round = round.get();
+        // A pass is no longer one, but a failure still says why there was another round.
+        let result = result(&round).filter(|(tone, _)| !voided() || *tone == Tone::Failed);
+        let badges = voided().then_some((Tone::Waiting, "Voided")).into_iter().chain(result);
+        (badges.map(|(tone, text)| view! { <Badge tone text /> }).collect_view(), round.receipt.warnings())
+    };
+    let void =
+        || view! { <Notice tone=Tone::Waiting>"Later work has voided these checks, reviews and decisions."</Notice> };
     view! {
-        <details class="approval round" open=open>
+        <details class=move || if voided() { "approval round voided" } else { "approval round" } open=open>
             <summary>
                 <b>{format!("Round {number}")}</b>
                 <code class="muted">{words::short_commit(&receipt.commit)}</code>
-                {move || result(&round.get()).map(|(tone, text)| view! { <Badge tone text /> })}
-                {receipt.unchecked.then(UncheckedBadge)}
+                {badges}
                 <Ago time=created_at />
             </summary>
-            {move || view! { <Evidence receipt=round.get().receipt /> }}
-            {move || outcome().map(|approval| view! { <Outcome approval /> })}
+            {move || voided().then(void)}
+            <Evidence receipt=Signal::derive(move || round.get().receipt) asked=asked_html cost>
+                {move || outcome().map(|approval| view! { <Outcome approval /> })}
+            </Evidence>
             {each(move || approval().filter(Approval::is_pending), |approval| approval.number.to_string(), decision)}
         </details>
     }
