@@ -111,7 +111,7 @@ async fn decisions(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .key(&["id"])
     .refer("task_id", "tasks")
     .refer("receipt_id", "receipts")
-    .unique(&["receipt_id"])
+    .index(&["receipt_id", "id"])
     .index(&["task_id", "id"])
     .index(&["status", "id"])
     .create(schema)

@@ -87,6 +87,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("description"),
             text("priority"),
             text("files"),
+            text("refused_files"),
             text("labels"),
             big_integer_null("parent_id"),
             big_integer_null("reverts_id"),
@@ -148,6 +149,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("pattern"),
             blob("stem"),
             boolean("held"),
+            boolean("urgent"),
             big_integer_null("behind_id"),
         ],
     )

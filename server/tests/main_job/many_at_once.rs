@@ -53,6 +53,7 @@ async fn of_twenty_tasks_at_once_every_commit_that_lands_passes_and_no_work_is_l
     });
     let approvals = join_all(approve_until_merged).await;
     assert_eq!(approvals[14..], [1; 6], "a clean update keeps its approval");
+    assert_eq!(approvals[..7].iter().sum::<usize>(), 13, "they take turns, so none resolves twice");
     assert_eq!(approvals[7..14].iter().sum::<usize>(), 13, "all but the first to take the port went back");
 
     let list = shop.repo.file("list.txt").unwrap();
@@ -117,6 +118,22 @@ async fn a_write_into_another_tasks_files_is_refused_by_tool_and_by_command() {
     assert_eq!(reason(&world.state(&patient).await), "Waiting for #1, which has claimed greeting.txt.");
     world.finish(&holder).await;
     world.await_status(&patient, "COMPLETED").await;
+}
+
+#[tokio::test]
+async fn a_task_that_could_do_nothing_without_anothers_file_waits_for_it_and_starts_over() {
+    let shop = Shop::open().await;
+    let holder = shop.task_with("Friendlier greeting", json!({ "files": [GREETING] })).await;
+    shop.world.await_approval(&holder).await;
+    shop.world.model.script(Role::Coder, run_title);
+    let late = shop.world.task(&shop.workspace, "echo Come in. >> greeting.txt").await;
+    assert_eq!(
+        reason(&shop.world.await_status(&late, "PENDING").await),
+        "Waiting for #1, which has claimed greeting.txt."
+    );
+    shop.world.finish(&holder).await;
+    shop.world.finish(&late).await;
+    assert_eq!(shop.repo.file(GREETING).unwrap(), "Welcome!\nCome in.\n");
 }
 
 #[tokio::test]

@@ -97,7 +97,7 @@ async fn a_conflict_goes_back_to_the_coder_with_its_markers() {
     shop.world.approve(&first).await;
 
     shop.world.finish(&task).await;
-    assert!(shop.world.model.requests(Role::Coder).pop().unwrap().mentions("Hello there.\n=======\nWelcome!"));
+    assert!(shop.world.model.requests(Role::Coder).pop().unwrap().mentions("Welcome!\n=======\nHello there."));
     assert_eq!(shop.repo.file(GREETING).unwrap(), "Hello there. Welcome!\n");
 }
 

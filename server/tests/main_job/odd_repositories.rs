@@ -101,3 +101,37 @@ async fn a_submodule_is_left_as_it_is_and_a_check_that_needs_it_says_why_it_fail
     let state = shop.world.await_status(&shop.world.task(&shop.workspace, "touch new").await, "BLOCKED").await;
     assert!(reason(&state).contains("does not check out submodules, so these are empty: vendor/lib"), "{state}");
 }
+
+#[tokio::test]
+async fn work_for_a_branch_that_was_renamed_lands_once_it_is_given_the_new_name() {
+    let shop = Shop::open().await;
+    let task = shop.task().await;
+    let approval = shop.world.await_approval(&task).await;
+    shop.repo.git(&["branch", "--move", "main", "trunk"]);
+    shop.world.approve(&approval).await;
+    assert!(reason(&shop.world.await_status(&task, "BLOCKED").await).contains("give the task another"));
+    shop.change(r#"updateTask(input: { id: 1, targetBranch: "trunk" }) { id }"#).await;
+    assert_eq!(shop.world.finish(&task).await["receipt"]["mergedCommit"], shop.repo.git(&["rev-parse", "trunk"]));
+}
+
+#[tokio::test]
+async fn a_binary_file_that_conflicts_keeps_the_tasks_version() {
+    let shop = Shop::with(setup(), Repo::remote(&[("logo.png", "\0old")]), Some("true")).await;
+    shop.world.model.script(Role::Coder, |request| {
+        if request.prompts().len() == 1 { run_title(request) } else { Reply::text("Mine is right.") }
+    });
+    let task = shop.world.task(&shop.workspace, r"printf '\0mine' > logo.png").await;
+    let approval = shop.world.await_approval(&task).await;
+    shop.repo.commit("Theirs", &[("logo.png", "\0theirs")]);
+    shop.world.approve(&approval).await;
+    shop.world.finish(&task).await;
+    assert_eq!(shop.repo.file("logo.png").unwrap(), "\0mine");
+}
+
+#[tokio::test]
+async fn conflict_markers_are_found_past_the_end_of_a_diff_that_was_cut() {
+    let shop = Shop::open().await;
+    shop.world.model.script(Role::Coder, run_title);
+    let task = shop.world.task(&shop.workspace, "seq 40000 > long; printf '<<<<<<< %040d\\n' 0 >> long").await;
+    assert!(reason(&shop.world.await_status(&task, "BLOCKED").await).ends_with("Conflict markers are still in long."));
+}

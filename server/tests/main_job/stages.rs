@@ -112,3 +112,38 @@ async fn line_comments_reach_the_coder_and_the_next_round_shows_only_what_is_new
     let files = json!([{ "file": { "path": GREETING, "added": 1, "removed": 1 } }]);
     assert_eq!(receipt["receipt"], json!({ "lastLook": "1", "diff": { "files": files } }));
 }
+
+#[tokio::test]
+async fn a_tester_can_neither_undo_the_change_nor_slip_in_code_of_its_own() {
+    let shop = Shop::with(setup(), Repo::remote(FILES), Some("true")).await;
+    shop.set_stages("{ stage: TEST },", r#"lowRiskPaths: ["**"]"#).await;
+    shop.world.model.play(Role::Tester, [Reply::write(GREETING, "Hello.\n"), Reply::approve("Fine now.")]);
+    let task = shop.task().await;
+    assert!(crate::reason(&shop.world.await_status(&task, "BLOCKED").await).contains("undid the whole change"));
+
+    shop.world.model.play(Role::Tester, [Reply::write("notes.txt", "Mine.\n"), Reply::approve("Fine.")]);
+    shop.retry(&task).await;
+    let summary = shop.world.await_approval(&task).await.summary;
+    assert!(
+        summary.contains("by its tester outside the tests (notes.txt)") && summary.contains("greeting.txt (+1"),
+        "{summary}"
+    );
+}
+
+#[tokio::test]
+async fn a_file_that_is_renamed_on_the_target_meets_the_rules_of_its_new_name() {
+    let repo = Repo::folder(&[("examples/deploy.sh", "one\ntwo\nthree\nfour\n")]);
+    let (shop, hold) = (Shop::with(setup(), repo, Some("true")).await, muster_testkit::Hold::new());
+    shop.set_stages("", r#"lowRiskPaths: ["examples"]"#).await;
+    let editing = hold.clone();
+    shop.world.model.script(Role::Coder, move |request| match request.prompts().len() {
+        1 => run_title(request).held(&editing),
+        _ => Reply::text("It fits."),
+    });
+    let task = shop.world.task(&shop.workspace, "echo five >> examples/deploy.sh").await;
+    hold.reached().await;
+    shop.repo.git(&["mv", "examples", "ci"]);
+    shop.repo.git(&["commit", "--message", "Use it for real"]);
+    hold.release();
+    assert!(shop.world.await_approval(&task).await.summary.contains("changes CI files (ci/deploy.sh)"));
+}

@@ -50,7 +50,13 @@ impl From<muster_domain::Error> for Halt {
 
 impl From<muster_workbench::Error> for Halt {
     fn from(error: muster_workbench::Error) -> Self {
-        if error.is_transient() { Self::Setback(Setback::new(error)) } else { Self::Person(error.to_string()) }
+        match error {
+            muster_workbench::Error::NoSuchBranch { .. } => {
+                Self::Person(format!("{error} Restore it and retry or, if it was the target, give the task another."))
+            }
+            _ if error.is_transient() => Self::Setback(Setback::new(error)),
+            _ => Self::Person(error.to_string()),
+        }
     }
 }
 

@@ -17,8 +17,8 @@ pub struct Pattern(Vec<Glob>);
 #[derive(Clone, Debug)]
 struct Glob {
     segments: Vec<Segment>,
-    /// Whether it may name a folder, and so covers what is in it.
-    descends: bool,
+    /// Its last name has no wildcard.
+    ends_plainly: bool,
     /// Such as `src/cart.rs`, which is a folder only in theory.
     looks_like_file: bool,
 }
@@ -45,15 +45,25 @@ impl Pattern {
         Self(patterns.iter().flat_map(|pattern| Self::new(pattern.as_ref()).0).collect())
     }
 
+    /// Whether it names the file, or a folder above it.
     pub fn covers(&self, path: &str) -> bool {
-        let path: Vec<_> =
-            path.split('/').map(|name| Segment::Name(name.chars().map(Token::Plain).collect())).collect();
-        self.0.iter().any(|glob| paths_meet(&glob.extended(glob.descends), &path))
+        self.matches(path, |_| true)
+    }
+
+    /// Like [`Self::covers`], but a name with a wildcard is never taken for a folder. For where too much is the danger.
+    pub fn covers_plainly(&self, path: &str) -> bool {
+        self.matches(path, |glob| glob.ends_plainly)
     }
 
     /// Whether some path is covered by both.
     pub fn overlaps(&self, other: &Self) -> bool {
         self.0.iter().any(|one| other.0.iter().any(|other| paths_meet(&one.reach(other), &other.reach(one))))
+    }
+
+    fn matches(&self, path: &str, descends: impl Fn(&Glob) -> bool) -> bool {
+        let path: Vec<_> =
+            path.split('/').map(|name| Segment::Name(name.chars().map(Token::Plain).collect())).collect();
+        self.0.iter().any(|glob| paths_meet(&glob.extended(descends(glob)), &path))
     }
 }
 
@@ -68,6 +78,8 @@ pub(crate) fn cleaned(field: &'static str, patterns: &[String]) -> Result<Vec<St
             Some("names no path. For all files, write **")
         } else if names.contains(&"..") {
             Some("leaves the repository")
+        } else if alternatives(&given).iter().any(|one| one.contains(", ")) {
+            Some("looks like several paths. Give each by itself, or write ? for the space in a name")
         } else if given.starts_with('!') {
             Some("starts with !, but paths cannot be left out that way")
         } else {
@@ -76,8 +88,13 @@ pub(crate) fn cleaned(field: &'static str, patterns: &[String]) -> Result<Vec<St
         if let Some(fault) = fault {
             return Err(Error::invalid(field, format!("{given:?} {fault}.")));
         }
-        let kept_to_root = (given.starts_with('/') || given.starts_with("./")) && floats(&names.join("/"));
-        let pattern = format!("{}{}", if kept_to_root { "/" } else { "" }, names.join("/"));
+        let (joined, rooted) = (names.join("/"), given.starts_with('/') || given.starts_with("./"));
+        let pattern = match (floats(&joined), given.ends_with('/') && names[names.len() - 1].contains(WILDCARDS)) {
+            (true, true) if !rooted => format!("**/{joined}/*/**"),
+            (_, true) => format!("{joined}/*/**"),
+            (true, false) if rooted => format!("/{joined}"),
+            _ => joined,
+        };
         if !all.contains(&pattern) {
             all.push(pattern);
         }
@@ -98,23 +115,24 @@ impl Glob {
             '?' => Token::AnyOne,
             plain => Token::Plain(plain),
         };
-        let segment = |name: &str| {
-            if name == "**" { Segment::AnyFolders } else { Segment::Name(name.chars().map(token).collect()) }
+        // In `src/**.ts` too, the two stars cross folders.
+        let segments = |name: &str| {
+            let folders = name.starts_with("**").then_some(Segment::AnyFolders);
+            folders.into_iter().chain((name != "**").then(|| Segment::Name(name.chars().map(token).collect())))
         };
         let names = glob.split('/').filter(|name| !name.is_empty());
         let last = names.clone().next_back().unwrap_or_default();
         let looks_like_file = last.trim_start_matches('.').contains('.');
         Self {
-            segments: floats(glob).then_some(Segment::AnyFolders).into_iter().chain(names.map(segment)).collect(),
-            descends: !(looks_like_file && last.contains(WILDCARDS)),
+            segments: floats(glob).then_some(Segment::AnyFolders).into_iter().chain(names.flat_map(segments)).collect(),
+            ends_plainly: !last.contains(WILDCARDS),
             looks_like_file,
         }
     }
 
     /// Without this, `**/*.md` would clash with `cart.rs`, by way of `cart.rs/notes.md`.
     fn reach(&self, against: &Self) -> Vec<&Segment> {
-        let only_in_theory = self.looks_like_file && against.segments.contains(&Segment::AnyFolders);
-        self.extended(self.descends && !only_in_theory)
+        self.extended(!(self.looks_like_file && against.segments.contains(&Segment::AnyFolders)))
     }
 
     fn extended(&self, beneath: bool) -> Vec<&Segment> {
@@ -135,7 +153,7 @@ fn alternatives(pattern: &str) -> Vec<String> {
             Some((open, close)) => pending.extend(
                 pattern[open + 1..close]
                     .split(',')
-                    .map(|choice| [&pattern[..open], choice, &pattern[close + 1..]].concat()),
+                    .map(|choice| [&pattern[..open], choice.trim(), &pattern[close + 1..]].concat()),
             ),
             None => done.push(pattern),
         }

@@ -139,7 +139,8 @@ pub(crate) fn assignment(task: &Task) -> String {
         text += &format!("\n\n### Added since, and overruling the above\n\n{}", task.instructions);
     }
     if !task.files.is_empty() {
-        text += &format!("\n\nIt is meant to change only these paths: {}", task.files.join(", "));
+        text +=
+            &format!("\n\nIt holds these paths, which no other task may change meanwhile: {}", task.files.join(", "));
     }
     text
 }

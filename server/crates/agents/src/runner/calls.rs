@@ -158,10 +158,12 @@ impl Runner<'_> {
             };
             let clashes = claims::trespasses(self.lease.db(), task, &written).await?;
             if !clashes.is_empty() {
-                let clashes: Vec<_> = clashes.iter().take(CLASHES_NAMED).map(ToString::to_string).collect();
+                let (id, named) =
+                    (task.id, clashes.iter().take(CLASHES_NAMED).map(ToString::to_string).collect::<Vec<_>>());
+                self.lease.write(async move |tx| claims::note_refused(&tx, id, clashes).await).await?;
                 return Ok(Err(format!(
-                    "Another task owns that: {}. Do your task without changing it, or end your turn and say why you cannot.",
-                    clashes.join("; ")
+                    "Another task owns that: {}. Do your task without it if you can. Otherwise end your turn with nothing changed, and the task starts again when it is free.",
+                    named.join("; ")
                 )));
             }
         }

@@ -110,7 +110,7 @@ impl<'a> Site<'a> {
     }
 
     /// [`Self::work`] for any commit that the task has saved, whichever base it was on then.
-    async fn stored_work(&self, commit: &str) -> Result<Work, Halt> {
+    pub(crate) async fn stored_work(&self, commit: &str) -> Result<Work, Halt> {
         self.work(&pipeline::base_of_pack(self.lease.db(), self.task, commit).await?, commit).await
     }
 

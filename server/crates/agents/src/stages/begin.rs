@@ -2,7 +2,7 @@
 
 use muster_domain::agents::Agent;
 use muster_domain::github::{Fault, PullState};
-use muster_domain::pipeline::{self, Beginning};
+use muster_domain::pipeline::{self, Beginning, HOW_TO_RESOLVE};
 use muster_domain::pulls::{self, Continued};
 use muster_domain::tasks::{Task, graph};
 use muster_domain::{TaskId, Tx, receipts};
@@ -61,10 +61,8 @@ pub(super) async fn take_up(shift: Shift<'_>, agent: &Agent) -> Result<(), Halt>
         if files.conflicts.is_empty() {
             return Ok(());
         }
-        let news = format!(
-            "The revert conflicts with later changes in {}. Resolve the conflict markers, keeping those.",
-            files.conflicts.join(", ")
-        );
+        let news =
+            format!("The revert conflicts with later changes in {}. {HOW_TO_RESOLVE}", files.conflicts.join(", "));
         pipeline::tell_agent(&tx, id, news).await
     };
     Ok(shift.lease.write(record).await?)

@@ -3,7 +3,7 @@
 use muster_domain::agents::{self, Agent};
 use muster_domain::pipeline::{self, Beginning, Plan};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
-use muster_domain::tasks::{Stage, Task};
+use muster_domain::tasks::{self, Stage, Task};
 use muster_domain::{Tx, receipts};
 
 use super::{Shift, begin, submit};
@@ -49,14 +49,15 @@ async fn run(shift: Shift<'_>, agent: &Agent, transcript: Transcript) -> Result<
 async fn plan(shift: Shift<'_>, mut runner: Runner<'_>) -> Result<(), Halt> {
     let id = shift.task.id;
     while let Ending::Said(text) = runner.run().await? {
-        if !text.is_empty() {
-            shift
-                .lease
-                .write(async move |tx| pipeline::submit_plan(&tx, id, Plan { text, ..Plan::default() }).await)
-                .await?;
-            break;
+        if text.is_empty() {
+            runner.remind("call submit_plan_approval with your plan.", "gave no plan")?;
+            continue;
         }
-        runner.remind("call submit_plan_approval with your plan.", "gave no plan")?;
+        let submit = async move |tx: Tx| match tasks::get(&tx, id).await?.feedback {
+            Some(_) => Ok(()),
+            None => pipeline::submit_plan(&tx, id, Plan { text, ..Plan::default() }).await.map(drop),
+        };
+        return Ok(shift.lease.write(submit).await?);
     }
     Ok(())
 }

@@ -1,9 +1,11 @@
 //! Putting an approved change on the newest target, and checking exactly that.
 
+use std::collections::HashSet;
+
 use muster_domain::Tx;
 use muster_domain::pipeline::{self, Landing, Pack};
-use muster_domain::receipts::{self, Receipt};
-use muster_workbench::{Landing as Replay, MergeStyle, Target};
+use muster_domain::receipts::{self, ChangedFile, Receipt};
+use muster_workbench::{Landing as Replay, MergeStyle, Target, Work};
 
 use super::{Shift, checks};
 use crate::halt::Halt;
@@ -37,6 +39,11 @@ pub(super) async fn prepare(
         },
     };
     let (work, landing) = (site.restored(&parent, &commit).await?, Landing { commit, parent });
+    if let Some(moved) = moved_files(shift, receipt, &work).await? {
+        return send_back(shift, target, async move |tx| pipeline::record_moved_files(&tx, id, &moved).await)
+            .await
+            .map(|()| None);
+    }
     let gates = shift.workspace.gates_for(&receipt.files);
     for gate in receipts::unpassed(lease.db(), receipt.id, gates, receipt.checked_as(&landing)).await? {
         let mut finding = checks::examine(shift, receipt, &work, gate).await?;
@@ -89,8 +96,25 @@ pub(super) async fn replay(
 }
 
 pub(super) async fn conflict(shift: Shift<'_>, target: &Target, files: Vec<String>) -> Result<(), Halt> {
-    let id = shift.task.id;
+    let (id, wanted) = (shift.task.id, files.clone());
+    if !shift.lease.write(async move |tx| pipeline::take_turn_to_resolve(&tx, id, &wanted).await).await? {
+        return Ok(());
+    }
     send_back(shift, target, async move |tx| pipeline::record_conflict(&tx, id, &files).await).await
+}
+
+/// The files that the landing commit changes and the receipt does not name, where their names decide anything.
+async fn moved_files(shift: Shift<'_>, receipt: &Receipt, landing: &Work) -> Result<Option<Vec<String>>, Halt> {
+    let pipeline = &shift.workspace.pipeline;
+    let goes_by_paths =
+        !pipeline.low_risk_paths.is_empty() || pipeline.stages.iter().any(|rule| !rule.paths.is_empty());
+    if !goes_by_paths || landing.base.as_str() == receipt.base_commit {
+        return Ok(None);
+    }
+    let named: HashSet<_> = receipt.files.iter().flat_map(ChangedFile::paths).collect();
+    let changed = shift.site()?.repository.diff(&landing.base, &landing.tip).await?.files.into_iter();
+    let paths = changed.flat_map(|file| file.old_path.into_iter().chain([file.path]));
+    Ok(Some(paths.filter(|path| !named.contains(path.as_str())).collect::<Vec<_>>()).filter(|moved| !moved.is_empty()))
 }
 
 /// Moves the task's files onto the target, so that its agent sees what went wrong, in the write that says why.

@@ -1,22 +1,21 @@
 //! The server makes one commit of a task's files, and hands it in with its diff.
 
+use muster_domain::Tx;
 use muster_domain::agents::{self, Agent};
-use muster_domain::pipeline::{self, Pack, Submission};
+use muster_domain::pipeline::{self, HOW_TO_RESOLVE, Pack, Submission};
 use muster_domain::receipts::{self, ChangedFile, Diff, FileChange, Receipt, looks};
-use muster_domain::{Tx, tasks};
-use muster_workbench::{Author, Change, is_manifest};
+use muster_domain::tasks::{self, Task};
+use muster_workbench::{Author, Change, CommitId, is_manifest};
 
 use super::Shift;
 use crate::halt::Halt;
-use crate::site;
+use crate::site::{self, Site};
 
 /// Returns false if there is nothing to submit.
 pub(super) async fn work(shift: Shift<'_>, agent: &Agent, summary: &str) -> Result<bool, Halt> {
     let (lease, id) = (shift.lease, shift.task.id);
     let task = tasks::get(lease.db(), id).await?;
-    // Someone else's branch that it has only looked at is not its own to submit.
-    let only_looked = task.work_commit == task.start_commit && !task.unattended && task.feature_branch.is_none();
-    if task.work_commit.is_none() || only_looked {
+    if task.work_commit.is_none() || has_only_looked(shift, &task).await? {
         return Ok(false);
     }
     let news = match leave_broken_base(shift).await? {
@@ -42,7 +41,8 @@ pub(super) async fn tests(shift: Shift<'_>, tested: &Receipt) -> Result<(), Halt
     shift.site()?.follow_manifests().await?;
     let author = agents::of_task(lease.db(), shift.task).await?;
     let Some((pack, submission)) = commit(shift, &author, &tested.summary).await? else {
-        return Err(Halt::Person("The tester has undone the whole change.".into()));
+        lease.write(async move |tx| pipeline::discard_tests(&tx, id).await).await?;
+        return Err(Halt::Stuck("The tester undid the whole change. Muster has put it back.".into()));
     };
     let unchanged = submission.since.iter().any(|(earlier, diff)| *earlier == tested.id && diff.files.is_empty());
     let record = async move |tx: Tx| {
@@ -51,6 +51,22 @@ pub(super) async fn tests(shift: Shift<'_>, tested: &Receipt) -> Result<(), Halt
     };
     lease.write(record).await?;
     Ok(())
+}
+
+/// Someone else's branch that an agent has left as it was is not its own to submit.
+async fn has_only_looked(shift: Shift<'_>, task: &Task) -> Result<bool, Halt> {
+    let (Some(start), Some(work), false, None) =
+        (&task.start_commit, &task.work_commit, task.unattended, &task.feature_branch)
+    else {
+        return Ok(false);
+    };
+    if start == work {
+        return Ok(true);
+    }
+    let site = shift.site()?;
+    let (start, work) = (site.stored_work(start).await?, site.stored_work(work).await?);
+    tokio::try_join!(site.repository.restore(&start), site.repository.restore(&work))?;
+    Ok(site.repository.changes_since(&start.base, &start.tip, &work.base, &work.tip).await?.files.is_empty())
 }
 
 /// Work on a base that fails its own check could never pass, so it moves to the newest target, which may be mended.
@@ -68,7 +84,11 @@ async fn leave_broken_base(shift: Shift<'_>) -> Result<Option<String>, Halt> {
     let (moved, conflicts) = site.move_onto(&target).await?;
     lease.write(async move |tx| pipeline::save_work(&tx, id, moved).await).await?;
     Ok((!conflicts.is_empty()).then(|| {
-        format!("Your checkout now holds the newest {}, with which your change conflicts in {}. Resolve the conflict markers.", target.branch, conflicts.join(", "))
+        format!(
+            "Your checkout now holds the newest {}, with which your change conflicts in {}. {HOW_TO_RESOLVE}",
+            target.branch,
+            conflicts.join(", ")
+        )
     }))
 }
 
@@ -89,6 +109,7 @@ async fn commit(shift: Shift<'_>, agent: &Agent, summary: &str) -> Result<Option
         ));
     }
     let submission = Submission {
+        unresolved: unresolved(site, &saved.commit, &diff).await?,
         branch: tasks::get(lease.db(), task.id).await?.branch.unwrap_or_default(),
         base: base.to_string(),
         commit: saved.commit.to_string(),
@@ -98,6 +119,17 @@ async fn commit(shift: Shift<'_>, agent: &Agent, summary: &str) -> Result<Option
         since,
     };
     Ok(Some((site::pack(&base, saved), submission)))
+}
+
+/// The changed files that still have conflict markers. Git is asked only if the diff leaves room for any.
+async fn unresolved(site: &Site<'_>, commit: &CommitId, diff: &Diff) -> Result<Vec<String>, Halt> {
+    if !diff.cut && !diff.files.iter().any(|(_, patch)| patch.contains("\n+<<<<<<< ") || patch.contains("\n+>>>>>>> "))
+    {
+        return Ok(Vec::new());
+    }
+    let mut marked = site.repository.files_with_markers(commit).await?;
+    marked.retain(|path| diff.files.iter().any(|(file, _)| file.path == *path));
+    Ok(marked)
 }
 
 fn stored(diff: muster_workbench::Diff) -> Diff {

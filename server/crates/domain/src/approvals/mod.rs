@@ -12,7 +12,9 @@ use record::{ActiveModel, Column, Entity};
 pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryTrait, Select};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryOrder, QueryTrait, Select,
+};
 
 use crate::events::{self, About, SERVER};
 use crate::input::Field;
@@ -115,9 +117,20 @@ pub async fn pending_for(db: &Db, tasks: &[TaskId]) -> Result<Vec<Approval>> {
     Ok(with(Some(ApprovalStatus::Pending)).filter(Column::TaskId.is_in(tasks.iter().copied())).all(db).await?)
 }
 
-/// A receipt has one at most.
+/// The newest of each. A receipt has a second only if the first was not for a merge, and the pipeline has changed.
 pub async fn for_receipts(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Approval>> {
-    Ok(Entity::find().filter(Column::ReceiptId.is_in(receipts.iter().copied())).all(db).await?)
+    let asked = Entity::find().filter(Column::ReceiptId.is_in(receipts.iter().copied()));
+    let mut asked = asked.order_by_desc(Column::ReceiptId).order_by_desc(Column::Id).all(db).await?;
+    asked.dedup_by_key(|approval| approval.receipt_id);
+    Ok(asked)
+}
+
+impl Approval {
+    /// Leave to put a change up as a pull request is no leave to merge it.
+    pub(crate) fn allows(&self, delivery: Stage) -> bool {
+        self.status == ApprovalStatus::Approved
+            && (delivery == Stage::PullRequest || self.key == Stage::Merge.to_string())
+    }
 }
 
 /// Whether a person has ever turned down one of the task's commits.
@@ -131,7 +144,7 @@ pub(crate) async fn ask_to_merge(tx: &Tx, task: &Task, receipt: &Receipt, delive
     let asked = ActiveModel {
         receipt_id: Set(Some(receipt.id)),
         summary: Set(card::merge_summary(tx, task, receipt, delivery).await?),
-        ..about(ApprovalKind::Merge, format!("merge:{}", receipt.id))
+        ..about(ApprovalKind::Merge, delivery.to_string())
     };
     let approval = open(tx, task, asked, format!("asks to merge {}", task.label())).await?;
     send_card(tx, task, approval).await

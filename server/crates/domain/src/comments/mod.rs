@@ -170,6 +170,11 @@ pub(crate) async fn move_with_review(tx: &Tx, review: ReviewId, to: ReceiptId) -
     Ok(())
 }
 
+pub(crate) async fn remove_with_review(tx: &Tx, review: ReviewId) -> Result<()> {
+    Entity::delete_many().filter(Column::ReviewId.eq(review)).exec(tx.db()).await?;
+    Ok(())
+}
+
 impl Note {
     fn row(self, receipt: &Receipt, author: &str) -> Result<ActiveModel> {
         let path = PATH.optional(self.path.as_deref())?.map(|path| path.trim_start_matches("./").to_owned());

@@ -3,15 +3,19 @@
 use chrono::Utc;
 use sea_orm::ActiveValue::Set;
 
-use super::{block, complete, in_stage, is_ready, send_back, short};
+use super::{AdvanceTask, block, complete, in_stage, is_ready, return_to_agent, short};
 use crate::chats::{self, literal};
 use crate::events::{self, About, SERVER};
 use crate::input::abridge;
 use crate::receipts::{self, Changes, Receipt};
-use crate::tasks::{self, Stage, Task};
-use crate::{Error, Result, TaskId, Tx, workspaces};
+use crate::tasks::{self, Stage, Status, Task, claims};
+use crate::{Error, Result, TaskId, Tx, jobs, workspaces};
 
 const DELIVERING: [Stage; 2] = [Stage::Merge, Stage::PullRequest];
+/// For an agent whose checkout has conflicts.
+pub const HOW_TO_RESOLVE: &str = "Resolve each, keeping what both sides meant. Between conflict markers your side comes \
+    first. A file without markers is either binary and holds your version, or was deleted on one side and holds the \
+    changed one: decide whether that is right, and say so in your summary.";
 const NAMED_FILES_CHARS: usize = 1000;
 
 /// The approved change as one commit on top of the target.
@@ -130,8 +134,34 @@ pub async fn record_conflict(tx: &Tx, id: TaskId, files: &[String]) -> Result<Ta
     let notice = format!("**{}** was not merged. {} It goes back to its agent.", literal(&task.label()), literal(&why));
     chats::tell_origin(tx, &task, notice.into()).await?;
     let feedback = format!(
-        "{branch} has moved on, and your change conflicts with it in {files}. Your checkout now holds the newest \
-         {branch} with your change on top. Resolve the conflict markers, keeping what both sides meant."
+        "{branch} has moved on, and your change conflicts with it in {files}. Your checkout now holds the newest {branch} with your change on top. {HOW_TO_RESOLVE}"
     );
-    send_back(tx, &task, &why, feedback).await
+    return_to_agent(tx, &task, feedback).await
+}
+
+/// Tasks that conflict in the same files resolve them one after another, or each would have to again after every
+/// merge. False if the task now waits for those files, with its approval.
+pub async fn take_turn_to_resolve(tx: &Tx, id: TaskId, files: &[String]) -> Result<bool> {
+    let task = in_stage(tx, id, &DELIVERING).await?;
+    // A pull request may stay open for days.
+    if task.stage == Stage::PullRequest {
+        return Ok(true);
+    }
+    let Some(reason) = claims::extend(tx, &task, files).await? else { return Ok(true) };
+    jobs::forget(tx, &AdvanceTask(id)).await?;
+    let reason = format!("It has a conflict to resolve. {reason}");
+    tasks::move_to(tx, &task, Status::Pending, Stage::Merge, Some(reason)).await.map(|_| false)
+}
+
+/// For when files of the change have been renamed on the target, where other stages and rules may hold for them. The
+/// task's saved work must already be on the new target.
+pub async fn record_moved_files(tx: &Tx, id: TaskId, files: &[String]) -> Result<Task> {
+    let task = in_stage(tx, id, &DELIVERING).await?;
+    let files = abridge(&files.join(", "), NAMED_FILES_CHARS);
+    let summary = format!("sent {} back: after a rename on its target it would change {files}", task.label());
+    events::record(tx, About::Task(&task), "task.conflicted", SERVER, summary).await?;
+    let feedback = format!(
+        "Files that you changed have been renamed on the target, so your change is now in {files}. Your checkout holds that. See that it still fits, and end your turn."
+    );
+    return_to_agent(tx, &task, feedback).await
 }

@@ -18,12 +18,12 @@ pub use checks::{Finding, failed_on_target, record_check};
 pub use halts::{block, escalate, hold, hold_for_budget, stand_by, standstill, wait};
 pub use jobs::AdvanceTask;
 pub use landing::{
-    Landing, begin_publishing, not_published, record_already_there, record_conflict, record_landing, record_merge,
-    record_refusal,
+    HOW_TO_RESOLVE, Landing, begin_publishing, not_published, record_already_there, record_conflict, record_landing,
+    record_merge, record_moved_files, record_refusal, take_turn_to_resolve,
 };
 pub(crate) use landing::{landed, note_landing};
 pub use plans::{Plan, PlannedTask, respond_to_plan, submit_plan};
-pub use reviews::{NewReview, record_review, submit_tests};
+pub use reviews::{NewReview, discard_tests, record_review, submit_tests};
 pub(crate) use route::delivery;
 pub use route::{go_on, is_ready};
 use sea_orm::ActiveValue::Set;
@@ -95,11 +95,14 @@ pub(crate) async fn follow_decision(tx: &Tx, task: &Task, approval: &Approval, a
     }
     match (approval.kind, &*approval.plan) {
         (ApprovalKind::Merge, _) if approved => {
-            let stage = route::next_stage(tx, task).await?;
-            if stage == Stage::Merge {
-                merge_queue::join(tx, task).await?;
+            let next = route::next_stage(tx, task).await?;
+            match next {
+                Stage::Approval => return route::proceed(tx, task).await,
+                Stage::Plan => return queue(tx, &route::proceed(tx, task).await?, next).await,
+                Stage::Merge => drop(merge_queue::join(tx, task).await?),
+                _ => {}
             }
-            queue(tx, task, stage).await
+            queue(tx, task, next).await
         }
         (ApprovalKind::Merge, _) => follow_rejection(tx, task, approval, actor, "change").await,
         (_, Some(plan)) => plans::follow_decision(tx, task, approval, plan, actor).await,
@@ -140,23 +143,32 @@ async fn complete(tx: &Tx, task: &Task, reason: Option<String>) -> Result<Task> 
 
 /// For a task that has ended: frees its checkout and its files, and starts those that waited for it.
 pub(crate) async fn clear_away(tx: &Tx, task: &Task) -> Result<()> {
+    vacate(tx, task).await?;
+    tasks::start_dependents(tx, task.id).await
+}
+
+async fn vacate(tx: &Tx, task: &Task) -> Result<()> {
     match task.base_commit {
         Some(_) => crate::jobs::enqueue(tx, &AdvanceTask(task.id)).await?,
         None => crate::jobs::forget(tx, &AdvanceTask(task.id)).await?,
     }
-    claims::release(tx, task).await?;
-    tasks::start_dependents(tx, task.id).await
+    claims::release(tx, task).await
 }
 
 /// Returns the work to its agent. `why` is a sentence for a person, `feedback` is for the agent.
 pub(crate) async fn send_back(tx: &Tx, task: &Task, why: &str, feedback: String) -> Result<Task> {
-    add_feedback(tx, task, feedback).await?;
     tasks::change(tx, task.id, Changes { reworks: Set(task.reworks + 1), ..Default::default() }).await?;
-    let returned = enter(tx, task, task.stage.back()).await?;
+    let returned = return_to_agent(tx, task, feedback).await?;
     if task.reworks < MAX_REWORKS {
         return Ok(returned);
     }
     block(tx, task.id, format!("It has been reworked {MAX_REWORKS} times and is still not ready. {why}")).await
+}
+
+/// [`send_back`], for what is no fault of the work, and so does not count as rework.
+async fn return_to_agent(tx: &Tx, task: &Task, feedback: String) -> Result<Task> {
+    add_feedback(tx, task, feedback).await?;
+    enter(tx, task, task.stage.back()).await
 }
 
 /// For the worker that holds the task, and goes straight on with it.

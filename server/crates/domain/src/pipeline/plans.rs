@@ -41,6 +41,9 @@ pub struct PlannedTask {
 pub async fn submit_plan(tx: &Tx, id: TaskId, mut plan: Plan) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Plan, Stage::Code]).await?;
     let (author, workspace) = (agents::of_task(tx, &task).await?, workspaces::get(tx, task.workspace_id).await?);
+    if task.feedback.is_some() {
+        return Err(Error::Conflict("A message for you has come in. Read it, and then submit your plan again.".into()));
+    }
     plan.text = TEXT.required(&plan.text)?;
     if !plan.tasks.is_empty() && author.role.writes() && workspace.repo_url.is_some() {
         return Err(Error::invalid("tasks", "This task is yours to do. Leave tasks out of your plan."));

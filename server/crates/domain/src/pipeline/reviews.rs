@@ -8,7 +8,7 @@ use super::{Submission, in_stage, send_back};
 use crate::comments::{self, Note};
 use crate::events::{self, About};
 use crate::input::Field;
-use crate::receipts::{self, Verdict};
+use crate::receipts::{self, Receipt, Review, Verdict};
 use crate::tasks::{self, Stage, Task};
 use crate::{Actor, AgentId, Db, Error, Result, TaskId, Tx, agents, runs};
 
@@ -51,12 +51,11 @@ pub async fn record_review(tx: &Tx, reviewer: &Actor, id: TaskId, review: NewRev
 /// The work with what its tester has added, which has to pass all the other stages again. `None` if the tester has
 /// left the files as they were after all.
 pub async fn submit_tests(tx: &Tx, id: TaskId, submission: Option<Submission>) -> Result<Task> {
-    let task = in_stage(tx, id, &[Stage::Test]).await?;
-    let receipt = receipts::current(tx, id).await?;
-    let passed = receipts::reviews(tx, &[receipt.id]).await?.into_iter().find(|review| review.stage == Stage::Test);
-    let passed = passed.ok_or_else(|| Error::Conflict(format!("The tester has yet to pass #{id}.")))?;
+    let (task, receipt, passed) = tested(tx, id).await?;
     match submission {
-        Some(submission) => {
+        Some(mut submission) => {
+            let added = submission.since.iter().filter(|(earlier, _)| *earlier == receipt.id).map(|(_, diff)| diff);
+            submission.flags.extend(added.flat_map(receipts::flags_of_tester).collect::<Vec<_>>());
             let tester = agents::get(tx, passed.agent_id).await?.name;
             receipts::move_review(tx, passed.id, open_receipt(tx, &task, &tester, submission).await?.id).await?;
         }
@@ -66,6 +65,19 @@ pub async fn submit_tests(tx: &Tx, id: TaskId, submission: Option<Submission>) -
         }
     }
     proceed(tx, &task).await
+}
+
+/// Takes back the tester's files, and the verdict that was about them.
+pub async fn discard_tests(tx: &Tx, id: TaskId) -> Result<()> {
+    let (_, receipt, passed) = tested(tx, id).await?;
+    receipts::remove_review(tx, passed.id).await?;
+    tasks::change(tx, id, tasks::Changes { work_commit: Set(Some(receipt.work_commit)), ..Default::default() }).await
+}
+
+async fn tested(tx: &Tx, id: TaskId) -> Result<(Task, Receipt, Review)> {
+    let (task, receipt) = (in_stage(tx, id, &[Stage::Test]).await?, receipts::current(tx, id).await?);
+    let passed = receipts::reviews(tx, &[receipt.id]).await?.into_iter().find(|review| review.stage == Stage::Test);
+    Ok((task, receipt, passed.ok_or_else(|| Error::Conflict(format!("The tester has yet to pass #{id}.")))?))
 }
 
 /// The actor as an agent that may judge the task in its stage.

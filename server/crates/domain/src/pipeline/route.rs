@@ -3,13 +3,16 @@
 
 use sea_orm::ActiveValue::Set;
 
-use super::{await_decision, enter, in_stage};
-use crate::approvals::{self, ApprovalStatus};
+use super::{add_feedback, await_decision, enter, in_stage};
+use crate::approvals;
 use crate::events::{self, About, SERVER};
 use crate::receipts::{self, Changes, CheckOutcome, Receipt, Review, Verdict};
 use crate::tasks::{Stage, Task};
 use crate::workspaces::{self, Gate, Rule, Workspace};
 use crate::{Db, Result, TaskId, Tx, pulls};
+
+const PLAN_WANTED: &str = "This workspace wants an accepted plan for a change to these files. Call submit_plan_approval \
+    with what you have done and why. Your work is kept.";
 
 /// What a receipt still lacks.
 struct Standing {
@@ -64,6 +67,9 @@ pub(super) async fn proceed(tx: &Tx, task: &Task) -> Result<Task> {
         let summary = format!("needs no approval for {}: it keeps to the low-risk paths", task.label());
         events::record(tx, About::Task(task), "approval.waived", SERVER, summary).await?;
     }
+    if next == Stage::Plan {
+        add_feedback(tx, task, PLAN_WANTED.into()).await?;
+    }
     if next != Stage::Approval {
         return enter(tx, task, next).await;
     }
@@ -92,27 +98,30 @@ async fn standing(db: &Db, task: &Task, workspace: &Workspace, receipt: &Receipt
     let any_gate = !gates.is_empty();
     let unpassed = receipts::unpassed(db, receipt.id, gates, &receipt.commit).await?;
     let standing = |next, low_risk| Ok(Standing { next, checked: any_gate.then_some(unpassed.is_empty()), low_risk });
+    let mut plans = workspace.pipeline.stages.iter().filter(|rule| rule.stage == Stage::Plan);
+    if task.plan.is_none() && !task.unattended && plans.any(|rule| rule.applies_to(&receipt.files)) {
+        return standing(Stage::Plan, false);
+    }
     let reviews = receipts::reviews(db, &[receipt.id]).await?;
     let mut rules = workspace.pipeline.stages.iter().filter(|rule| rule.applies_to(&receipt.files));
     if let Some(lacking) = rules.find(|rule| !has_passed(rule, workspace, &unpassed, &reviews)) {
         return standing(lacking.stage, false);
     }
-    let approval = approvals::for_receipts(db, &[receipt.id]).await?.pop();
-    match approval.map(|approval| approval.status) {
-        Some(ApprovalStatus::Approved) => standing(delivery(db, task, workspace).await?, false),
-        None if needs_no_person(db, workspace, receipt).await? => standing(delivery(db, task, workspace).await?, true),
+    let delivery = delivery(db, task, workspace).await?;
+    match approvals::for_receipts(db, &[receipt.id]).await?.pop() {
+        Some(approval) if approval.allows(delivery) => standing(delivery, false),
+        None if needs_no_person(db, task, workspace, receipt).await? => standing(delivery, true),
         _ => standing(Stage::Approval, false),
     }
 }
 
-/// Someone who has once turned the task's work down wants to see the rest of it. And a branch that Muster did not
-/// make may be one that others rely on.
-async fn needs_no_person(db: &Db, workspace: &Workspace, receipt: &Receipt) -> Result<bool> {
-    if !receipt.flags.is_empty() || !workspace.pipeline.is_low_risk(&receipt.files) {
+/// Someone else's branch is never low-risk, and whoever has once turned the task's work down wants to see the rest.
+async fn needs_no_person(db: &Db, task: &Task, workspace: &Workspace, receipt: &Receipt) -> Result<bool> {
+    let others_work =
+        task.start_pull_request.is_some() || (task.start_branch.is_some() && task.start_branch != task.feature_branch);
+    if others_work || !receipt.flags.is_empty() || !workspace.pipeline.is_low_risk(&receipt.files) {
         return Ok(false);
     }
-    let checks = receipts::checks(db, &[receipt.id]).await?;
-    Ok(!checks.iter().any(|check| check.outcome == CheckOutcome::Flaky && check.commit == receipt.commit)
-        && !approvals::was_rejected(db, receipt.task_id).await?
-        && !pulls::of_task(db, receipt.task_id).await?.is_some_and(|pull| pull.adopted))
+    let flaky = receipts::checks(db, &[receipt.id]).await?.iter().any(|check| check.outcome == CheckOutcome::Flaky);
+    Ok(!flaky && !approvals::was_rejected(db, task.id).await?)
 }

@@ -6,14 +6,15 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::route::proceed;
-use super::{add_feedback, block, complete, in_stage, send_back, short};
+use super::{AdvanceTask, add_feedback, block, complete, in_stage, send_back, short, vacate};
 use crate::chats::{self, literal};
 use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
 use crate::receipts::{self, Diff, Flag, Receipt};
+use crate::runs::{self, Subject};
 use crate::store::Signal;
-use crate::tasks::{self, Changes, Stage, Task};
-use crate::{Db, Error, ReceiptId, Result, TaskId, Tx, agents, pulls};
+use crate::tasks::{self, Changes, Stage, Status, Task, claims};
+use crate::{Db, Error, Json, ReceiptId, Result, TaskId, Tx, agents, jobs, pulls};
 
 const ACTIVITY_CHARS: usize = 200;
 
@@ -34,6 +35,8 @@ pub struct Submission {
     pub summary: String,
     pub diff: Diff,
     pub flags: Vec<Flag>,
+    /// The files that still have the markers of a conflict that Muster handed over.
+    pub unresolved: Vec<String>,
     /// What has changed since each of some earlier receipts.
     pub since: Vec<(ReceiptId, Diff)>,
 }
@@ -114,7 +117,7 @@ pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task>
     if task.feedback.is_some() {
         return Ok(task);
     }
-    let unresolved = receipts::unresolved_conflicts(&submission.diff).join(", ");
+    let unresolved = submission.unresolved.join(", ");
     if !unresolved.is_empty() {
         let why = format!("Conflict markers are still in {unresolved}.");
         return send_back(tx, &task, &why, format!("{why} Resolve them, keeping what both sides meant.")).await;
@@ -148,17 +151,33 @@ pub async fn conclude(tx: &Tx, id: TaskId, words: String) -> Result<Task> {
         add_feedback(tx, &task, "You ended your turn with no change to submit. Try again.".into()).await?;
         return block(tx, id, fault).await;
     }
-    answer(tx, &task, &agent, words).await
+    if task.refused_files.is_empty() { answer(tx, &task, &agent, words).await } else { start_over(tx, &task).await }
 }
 
-/// For a task whose subtasks have each landed by themselves.
+/// For a task that could do nothing because others held its files. It begins anew, on their work, once it has them.
+async fn start_over(tx: &Tx, task: &Task) -> Result<Task> {
+    runs::close(tx, Subject::Work(task.id)).await?;
+    jobs::forget(tx, &AdvanceTask(task.id)).await?;
+    claims::extend(tx, task, &task.refused_files).await?;
+    let anew = Changes {
+        base_commit: Set(None),
+        work_commit: Set(None),
+        refused_files: Set(Json(Vec::new())),
+        ..Default::default()
+    };
+    tasks::change(tx, task.id, anew).await?;
+    tasks::start_or_wait(tx, tasks::get(tx, task.id).await?).await
+}
+
+/// For a task whose subtasks have each landed by themselves. The caller starts those that waited for it.
 pub(crate) async fn complete_by_subtasks(tx: &Tx, task: &Task, count: usize) -> Result<Task> {
     let done = if count == 1 { "Its subtask is".into() } else { format!("Its {count} subtasks are") };
     let reason = format!("{done} complete. It had nothing of its own to merge.");
     chats::tell_origin(tx, task, format!("**{}** is done. {reason}", literal(&task.label())).into()).await?;
     events::record(tx, About::Task(task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
         .await?;
-    complete(tx, task, Some(reason)).await
+    let ended = tasks::move_to(tx, task, Status::Completed, task.stage, Some(reason)).await?;
+    vacate(tx, &ended).await.map(|()| ended)
 }
 
 pub(super) async fn answer(tx: &Tx, task: &Task, agent: &str, answer: String) -> Result<Task> {

@@ -144,10 +144,7 @@ pub async fn record_their_commits(tx: &Tx, id: TaskId, head: String, conflicts: 
         .await?;
     let next = match conflicts {
         [] => "See that your change still fits, and end your turn.".into(),
-        files => format!(
-            "They conflict with yours in {}. Resolve the conflict markers, keeping what both sides meant.",
-            files.join(", ")
-        ),
+        files => format!("They conflict with yours in {}. {}", files.join(", "), pipeline::HOW_TO_RESOLVE),
     };
     pipeline::send_back(
         tx,

@@ -7,6 +7,7 @@ mod flags;
 pub mod looks;
 mod record;
 mod review;
+mod test_lines;
 mod text;
 
 use std::collections::HashMap;
@@ -14,7 +15,7 @@ use std::collections::HashMap;
 pub use check::{CheckOutcome, Model as Check};
 use chrono::Utc;
 pub use diff::{ChangedFile, Diff, FileChange};
-pub(crate) use flags::unresolved_conflicts;
+pub(crate) use flags::flags_of_tester;
 pub use flags::{Concern, Flag, flags_of};
 pub(crate) use record::ActiveModel as Changes;
 pub use record::Model as Receipt;
@@ -178,4 +179,10 @@ pub(crate) async fn add_review(
 pub(crate) async fn move_review(tx: &Tx, review: ReviewId, to: ReceiptId) -> Result<()> {
     review::ActiveModel { id: Set(review), receipt_id: Set(to), ..Default::default() }.update(tx.db()).await?;
     comments::move_with_review(tx, review, to).await
+}
+
+pub(crate) async fn remove_review(tx: &Tx, review: ReviewId) -> Result<()> {
+    comments::remove_with_review(tx, review).await?;
+    review::Entity::delete_by_id(review).exec(tx.db()).await?;
+    Ok(())
 }

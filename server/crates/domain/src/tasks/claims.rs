@@ -2,6 +2,7 @@
 //!
 //! Each waits for the one just before it, so the end of a task concerns only the next in line.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use chrono::Utc;
@@ -20,6 +21,8 @@ use crate::{Actor, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, rece
 /// How long a blocked task keeps its files. Longer holds others up for nothing, shorter makes for conflicts.
 pub const BLOCKED_GRACE: Duration = Duration::from_secs(15 * 60);
 const CLAIMS_PER_READ: u64 = 64;
+/// How many files the server claims for a task at a time.
+const MAX_EXTENSION: usize = 50;
 const FIELD: &str = "files";
 
 /// A path that someone wants, and another task's claim to it.
@@ -57,11 +60,13 @@ pub async fn any_held(db: &Db, task: &Task) -> Result<bool> {
     Ok(held(task.workspace_id, Some(task.id)).one(db).await?.is_some())
 }
 
-/// Those of the paths that the task may not write. It may always finish what it has already submitted, or it could
-/// never resolve a conflict.
+/// Those of the paths that the task may not write. It may always finish what it has already submitted or is reverting, or it
+/// could never resolve a conflict.
 pub async fn trespasses(db: &Db, task: &Task, written: &[String]) -> Result<Vec<Clash>> {
-    let submitted = receipts::latest(db, task.id).await?.map(|receipt| receipt.files.0).unwrap_or_default();
-    let submitted: std::collections::HashSet<_> = submitted.iter().flat_map(receipts::ChangedFile::paths).collect();
+    let own = receipts::latest(db, task.id).await?.into_iter();
+    let reverted = receipts::of_tasks(db, task.reverts_id.as_slice()).await?;
+    let submitted: Vec<_> = own.chain(reverted).flat_map(|receipt| receipt.files.0).collect();
+    let submitted: HashSet<_> = submitted.iter().flat_map(receipts::ChangedFile::paths).collect();
     let mut found = Vec::new();
     for claim in held(task.workspace_id, Some(task.id)).all(db).await? {
         let (pattern, stem) = (Pattern::new(&claim.pattern), paths::stem(&claim.pattern));
@@ -71,6 +76,16 @@ pub async fn trespasses(db: &Db, task: &Task, written: &[String]) -> Result<Vec<
         found.extend(near.filter(|path| pattern.covers(path)).map(|path| claim.clash(path)));
     }
     Ok(found)
+}
+
+/// Records that a write was refused. A task that then has nothing to show waits for those files instead of ending.
+pub async fn note_refused(tx: &Tx, id: TaskId, clashes: Vec<Clash>) -> Result<()> {
+    let mut refused = get(tx, id).await?.refused_files.0;
+    refused.extend(clashes.into_iter().map(|clash| clash.wanted));
+    refused.sort();
+    refused.dedup();
+    refused.truncate(MAX_EXTENSION);
+    change(tx, id, Changes { refused_files: Set(Json(refused)), ..Default::default() }).await
 }
 
 /// Whether each of the tasks holds its files right now. Those that do not are left out.
@@ -121,11 +136,10 @@ pub(crate) async fn take(tx: &Tx, task: &Task) -> Result<Option<String>> {
     if place.as_ref().is_some_and(|claim| claim.held) {
         return Ok(None);
     }
-    let ahead = match (task.priority, &place) {
-        (Priority::Urgent, _) => Column::Held.eq(true),
-        (_, Some(place)) => Column::Held.eq(true).or(Column::Id.lt(place.id)),
-        (_, None) => Column::TaskId.ne(task.id),
-    };
+    let urgent = task.priority == Priority::Urgent;
+    let earlier = Column::Id.lt(place.as_ref().map_or(i64::MAX, |place| place.id));
+    let ahead = Column::Held.eq(true).or(if urgent { earlier.and(Column::Urgent.eq(true)) } else { earlier });
+
     let mut rival: Option<Claim> = None;
     for pattern in task.files.iter() {
         let found = last_overlapping(tx, task.workspace_id, pattern, ahead.clone()).await?;
@@ -133,12 +147,33 @@ pub(crate) async fn take(tx: &Tx, task: &Task) -> Result<Option<String>> {
     }
     let behind = rival.as_ref().map(|claim| claim.task_id);
     if place.is_some() {
-        let standing = ActiveModel { held: Set(behind.is_none()), behind_id: Set(behind), ..Default::default() };
+        let standing = ActiveModel {
+            held: Set(behind.is_none()),
+            urgent: Set(urgent),
+            behind_id: Set(behind),
+            ..Default::default()
+        };
         Entity::update_many().set(standing).filter(Column::TaskId.eq(task.id)).exec(tx.db()).await?;
     } else {
         insert(tx, task, &task.files, behind).await?;
     }
     Ok(rival.map(|claim| format!("Waiting for #{}, which has claimed {}.", claim.task_id, claim.pattern)))
+}
+
+/// [`take`], with more files. It waits holding none, so that no two tasks can wait for each other.
+pub(crate) async fn extend(tx: &Tx, task: &Task, more: &[String]) -> Result<Option<String>> {
+    let own = Pattern::all(&task.files);
+    let more: Vec<_> = more.iter().filter(|path| !own.covers(path)).take(MAX_EXTENSION).cloned().collect();
+    let mut extended = task.clone();
+    extended.files.0.extend(more.iter().cloned());
+    change(tx, task.id, Changes { files: Set(extended.files.clone()), ..Default::default() }).await?;
+    if holders(tx, &[task.id]).await?.is_empty()
+        || !held_by_others(tx, task.workspace_id, &more, Some(task.id)).await?.is_empty()
+    {
+        release(tx, task).await?;
+        return take(tx, &extended).await;
+    }
+    insert(tx, task, &more, None).await.map(|()| None)
 }
 
 /// Lets go of its files or its place in line, and has those behind it look again.
@@ -181,7 +216,7 @@ pub(super) async fn replace(tx: &Tx, task: &Task, files: &[String]) -> Result<Op
 
 async fn let_next_look(tx: &Tx, task: TaskId) -> Result<()> {
     let behind = Entity::find().filter(Column::BehindId.eq(task)).select_only().column(Column::TaskId).distinct();
-    waiting::reconsider_all(tx, behind.into_tuple().all(tx.db()).await?).await
+    waiting::reconsider(tx, behind.into_tuple().all(tx.db()).await?).await
 }
 
 async fn held_by_others(
@@ -231,6 +266,7 @@ async fn insert(tx: &Tx, task: &Task, files: &[String], behind: Option<TaskId>) 
         pattern: Set(pattern.clone()),
         stem: Set(paths::stem(pattern).into_bytes()),
         held: Set(behind.is_none()),
+        urgent: Set(task.priority == Priority::Urgent),
         behind_id: Set(behind),
     };
     if !files.is_empty() {
@@ -269,6 +305,8 @@ mod record {
         /// As bytes, which both databases put in the same order.
         pub stem: Vec<u8>,
         pub held: bool,
+        /// It goes before all in line that are not.
+        pub urgent: bool,
         /// The task that it waits for.
         pub behind_id: Option<TaskId>,
     }

@@ -41,11 +41,7 @@ pub struct NewTask {
 
 /// With a role, work starts at once, unless it has to wait for other tasks.
 pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask) -> Result<Task> {
-    let task = new.insert(tx, actor, workspace, Default::default()).await?;
-    if let Some(parent) = task.parent_id {
-        waiting::reconsider(tx, parent).await?;
-    }
-    if task.agent_id.is_some() { waiting::start_or_wait(tx, task).await } else { Ok(task) }
+    start(tx, new.insert(tx, actor, workspace, Default::default()).await?).await
 }
 
 /// Creates the task that takes a merged change back. It goes through the same pipeline.
@@ -66,23 +62,23 @@ pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<Conversat
         return Err(Error::Conflict(format!("#{} already reverts #{id}.", earlier.id)));
     }
     // Once its feature branch has been merged, the change is where that went.
-    let delivered = graph::feature_owner(tx, &task).await?.filter(|owner| owner.status == Status::Completed);
-    let into_feature_branch = task.into_feature_branch && delivered.is_none();
+    let owner = graph::feature_owner(tx, &task).await?;
+    let (parent, target_branch) = match owner {
+        Some(owner) if owner.status == Status::Completed => (None, owner.branch),
+        Some(owner) => (Some(owner.id), None),
+        None => (None, Some(branch)),
+    };
     let new = NewTask {
         title: format!("Revert \"{}\"", abridge(&task.title, TITLE.max_chars - 20)),
         description: Some(format!("This reverts commit {commit}.")),
         priority: Priority::High,
         role: Some(agents::Role::Coder.to_string()),
-        target_branch: delivered.map_or(Some(branch), |owner| owner.branch),
+        parent,
+        target_branch,
         origin,
         ..NewTask::default()
     };
-    let reverting = Changes {
-        reverts_id: Set(Some(id)),
-        unattended: Set(true),
-        into_feature_branch: Set(into_feature_branch),
-        ..Default::default()
-    };
+    let reverting = Changes { reverts_id: Set(Some(id)), unattended: Set(true), ..Default::default() };
     let revert = new.insert(tx, actor, task.workspace_id, reverting).await?;
     events::record(
         tx,
@@ -92,7 +88,16 @@ pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<Conversat
         format!("asked to revert {}, in #{}", task.label(), revert.id),
     )
     .await?;
-    waiting::start_or_wait(tx, revert).await
+    start(tx, revert).await
+}
+
+async fn start(tx: &Tx, task: Task) -> Result<Task> {
+    waiting::reconsider(tx, task.parent_id.into_iter().collect()).await?;
+    if task.agent_id.is_some() || task.feature_branch.is_some() {
+        waiting::start_or_wait(tx, task).await
+    } else {
+        Ok(task)
+    }
 }
 
 impl NewTask {
@@ -146,6 +151,7 @@ impl NewTask {
             paused: Set(false),
             over_budget: Set(false),
             instructions: Set(String::new()),
+            refused_files: Set(Json(Vec::new())),
             failed_agents: Set(Json(Vec::new())),
             status: Set(Status::Pending),
             stage: Set(Stage::Code),
@@ -174,7 +180,7 @@ impl NewTask {
         if workspace.repo_url.is_none() && (branch.is_some() || start_branch.is_some() || self.share_branch) {
             return Err(Error::invalid("targetBranch", "This workspace has no repository, and so no branches."));
         }
-        let mut into_feature_branch = row.into_feature_branch.try_as_ref() == Some(&true);
+        let mut into_feature_branch = false;
         if let Some(parent) = self.parent {
             let parent = graph::parent(db, workspace.id, parent).await?;
             if branch.is_none() {

@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::Set;
+use sea_orm::sea_query::OnConflict;
 use sea_orm::{ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use super::record::{Column as TaskColumn, Entity as Tasks};
 use super::{Status, Task, by_ids, get};
-use crate::input::within_limit;
+use crate::input::{abridge, within_limit};
 use crate::{Db, Error, Result, TaskId, Tx, WorkspaceId};
 
 const FIELD: &str = "dependsOn";
@@ -16,6 +17,8 @@ const FIELD: &str = "dependsOn";
 const MAX_EDGES: usize = 500;
 /// How many tasks may stand above a subtask. It bounds what plans within plans can set going.
 const MAX_DEPTH: usize = 3;
+
+const CYCLE_CHARS: usize = 500;
 
 /// A task that another waits for, as far as that one cares.
 pub(super) struct Needed {
@@ -67,8 +70,10 @@ pub(super) async fn family(db: &Db, task: Task) -> Result<Vec<Task>> {
 
 /// The task whose feature branch is this one's target.
 pub async fn feature_owner(db: &Db, task: &Task) -> Result<Option<Task>> {
-    let owns = |above: &Task| task.into_feature_branch && above.feature_branch == task.branch;
-    Ok(ancestors(db, task).await?.into_iter().find(owns))
+    if !task.into_feature_branch {
+        return Ok(None);
+    }
+    Ok(ancestors(db, task).await?.into_iter().find(|above| above.feature_branch == task.branch))
 }
 
 /// Its parent, and so on up.
@@ -88,11 +93,6 @@ pub(super) async fn parent(db: &Db, workspace: WorkspaceId, id: TaskId) -> Resul
     if parent.status.has_ended() {
         return Err(refused(format!("#{id} has ended, and takes no more subtasks.")));
     }
-    if parent.feature_branch.is_some() && parent.start_branch == parent.feature_branch {
-        return Err(refused(format!(
-            "#{id} is already taking its feature branch to the target, so no more can land there."
-        )));
-    }
     if ancestors(db, &parent).await?.len() >= MAX_DEPTH {
         return Err(refused(format!("Subtasks nest at most {MAX_DEPTH} deep.")));
     }
@@ -107,11 +107,25 @@ pub(super) async fn parent(db: &Db, workspace: WorkspaceId, id: TaskId) -> Resul
 /// Puts a new task into the graph.
 pub(super) async fn join(tx: &Tx, task: &Task, needed: Vec<TaskId>) -> Result<()> {
     if let Some(parent) = task.parent_id
-        && get(tx, parent).await?.status == Status::Pending
+        && !get(tx, parent).await?.has_begun()
     {
         link(tx, parent, &[task.id]).await?;
     }
+    gather(tx, task).await?;
     add(tx, task, needed).await
+}
+
+/// Has the owner of the task's feature branch wait for it. Work that came too late for that would never leave there.
+pub(super) async fn gather(tx: &Tx, task: &Task) -> Result<()> {
+    let Some(owner) = feature_owner(tx, task).await? else { return Ok(()) };
+    if owner.has_begun() || owner.status.has_ended() {
+        let fault = format!(
+            "#{} no longer waits for work on its feature branch, so this would never reach the target. Write to its agent instead, or wait until it has merged.",
+            owner.id
+        );
+        return Err(Error::Conflict(fault));
+    }
+    link(tx, owner.id, &[task.id]).await
 }
 
 pub(super) async fn replace(tx: &Tx, task: &Task, needed: Vec<TaskId>) -> Result<()> {
@@ -124,7 +138,10 @@ pub(super) async fn replace(tx: &Tx, task: &Task, needed: Vec<TaskId>) -> Result
 async fn link(tx: &Tx, task: TaskId, needed: &[TaskId]) -> Result<()> {
     if !needed.is_empty() {
         let rows = needed.iter().map(|&id| ActiveModel { task_id: Set(task), needs_id: Set(id) });
-        Entity::insert_many(rows).exec_without_returning(tx.db()).await?;
+        Entity::insert_many(rows)
+            .on_conflict(OnConflict::new().do_nothing().to_owned())
+            .exec_without_returning(tx.db())
+            .await?;
     }
     Ok(())
 }
@@ -157,7 +174,10 @@ async fn add(tx: &Tx, task: &Task, mut needed: Vec<TaskId>) -> Result<()> {
         let cycle: Vec<_> = cycle.iter().map(|id| format!("#{id}")).collect();
         return Err(Error::invalid(
             FIELD,
-            format!("That would be a cycle, in which none could start: {}.", cycle.join(" waits for ")),
+            format!(
+                "That would be a cycle, in which none could start: {}.",
+                abridge(&cycle.join(" waits for "), CYCLE_CHARS)
+            ),
         ));
     }
     link(tx, task.id, &needed).await

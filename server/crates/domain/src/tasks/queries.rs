@@ -51,8 +51,10 @@ pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
 }
 
 pub(crate) async fn under_way(db: &Db, workspace: WorkspaceId) -> Result<Vec<TaskId>> {
-    let tasks =
-        Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Status.is_in(Status::UNDER_WAY));
+    let back_in_line = Condition::all().add(Column::Status.eq(Status::Pending)).add(Column::BaseCommit.is_not_null());
+    let tasks = Entity::find()
+        .filter(Column::WorkspaceId.eq(workspace))
+        .filter(Condition::any().add(Column::Status.is_in(Status::UNDER_WAY)).add(back_in_line));
     Ok(tasks.select_only().column(Column::Id).into_tuple().all(db).await?)
 }
 

@@ -20,6 +20,8 @@ pub struct Model {
     pub priority: Priority,
     /// Paths or globs that no other task may own at the same time.
     pub files: crate::Json<Vec<String>>,
+    /// Those that it was kept from writing, since another task held them.
+    pub refused_files: crate::Json<Vec<String>>,
     /// In lower case.
     pub labels: crate::Json<Vec<String>>,
     pub parent_id: Option<TaskId>,
@@ -132,6 +134,13 @@ impl Model {
     pub fn request(&self) -> String {
         let parts = [&self.title, &self.description, &self.instructions].map(String::as_str);
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// Whether its own work is under way, so that it no longer waits for other tasks.
+    pub(crate) fn has_begun(&self) -> bool {
+        let taken_up = self.feature_branch.is_some() && self.start_branch == self.feature_branch;
+        let moving = matches!(self.status, Status::Assigned | Status::InProgress | Status::Review);
+        taken_up || moving || (self.agent_id.is_some() && self.base_commit.is_some())
     }
 
     /// The name for a branch of its own.

@@ -14,7 +14,7 @@ const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_
 pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let task = get(tx, id).await?;
-    if task.status != Status::Pending || (task.agent_id.is_some() && task.base_commit.is_some()) {
+    if task.status != Status::Pending || task.has_begun() {
         return Err(Error::Conflict(format!("#{id} has already been started.")));
     }
     let agent = agents::for_task(tx, role).await?;
@@ -115,6 +115,9 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     if !task.status.has_ended() {
         interrupt(tx, &task).await?;
     }
+    if task.status.has_ended() {
+        graph::gather(tx, &task).await?;
+    }
     let family = if task.status.has_ended() { graph::family(tx, task.clone()).await? } else { Vec::new() };
     let cancelled_with_it =
         |other: &&Task| other.id != id && other.status == Status::Cancelled && other.updated_at >= task.updated_at;
@@ -122,9 +125,10 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     for subtask in family.iter().filter(cancelled_with_it) {
         revived.push(move_to(tx, subtask, Status::Pending, subtask.stage.back(), None).await?.id);
     }
-    waiting::reconsider_all(tx, revived).await?;
+    waiting::reconsider(tx, revived).await?;
     let goes_back = comment.is_some() || task.status.has_ended() || task.stage == Stage::PlanApproval;
-    take_up_again(tx, &task, if goes_back { task.stage.back() } else { task.stage }).await
+    let retried = take_up_again(tx, &task, if goes_back { task.stage.back() } else { task.stage }).await?;
+    waiting::start_dependents(tx, id).await.map(|()| retried)
 }
 
 async fn unended(tx: &Tx, id: TaskId) -> Result<Task> {

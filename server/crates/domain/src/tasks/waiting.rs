@@ -1,6 +1,7 @@
 //! A task starts once those it depends on are complete and nobody else owns its files.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
@@ -11,16 +12,64 @@ use crate::agents::{self, Role};
 use crate::events::{self, About, SERVER};
 use crate::{Db, Result, TaskId, Tx, pipeline, workspaces};
 
+/// How the reason starts when a task is blocked by one that it depends on.
+const LOST: &str = "It depends on #";
+
 /// Has the task go on at its stage, or says what it waits for.
-pub(crate) async fn start_or_wait(tx: &Tx, mut task: Task) -> Result<Task> {
+pub(crate) async fn start_or_wait(tx: &Tx, task: Task) -> Result<Task> {
+    let task = look(tx, task).await?;
+    if task.status == Status::Completed {
+        start_dependents(tx, task.id).await?;
+    }
+    Ok(task)
+}
+
+/// For when a task has ended, or has been brought back.
+pub(crate) async fn start_dependents(tx: &Tx, task: TaskId) -> Result<()> {
+    reconsider(tx, dependents(tx, task).await?).await
+}
+
+/// Has waiting tasks look again at what they wait for, the most urgent first and then the oldest. A parent that this
+/// completes adds its own dependents to the list, so a chain of any length takes no stack.
+pub(super) fn reconsider(tx: &Tx, ids: Vec<TaskId>) -> BoxFuture<'_, Result<()>> {
+    let work_through = async move {
+        let (mut added, mut waiting) = (ids, BTreeSet::new());
+        loop {
+            for id in added.drain(..) {
+                waiting.insert((Reverse(get(tx, id).await?.priority), id));
+            }
+            let Some((_, id)) = waiting.pop_first() else { return Ok(()) };
+            let task = get(tx, id).await?;
+            if task.status != Status::Pending
+                && !task.status_reason.as_ref().is_some_and(|reason| reason.starts_with(LOST))
+            {
+                continue;
+            }
+            let task = look(tx, task).await?;
+            if task.status == Status::Completed {
+                added = dependents(tx, id).await?;
+            } else if task.status == task.stage.queued_status() {
+                events::record(tx, About::Task(&task), "task.ready", SERVER, format!("queued {}", task.label()))
+                    .await?;
+            }
+        }
+    };
+    work_through.boxed()
+}
+
+async fn look(tx: &Tx, mut task: Task) -> Result<Task> {
     let needed = graph::needed(tx, task.id).await?;
     let subtasks = needed.iter().filter(|other| other.is_subtask).count();
-    if task.agent_id.is_none() && subtasks == 0 {
-        return wait(tx, task, None).await;
+    if subtasks == 0 && (task.agent_id.is_none() || awaits_subtasks(tx, &task).await?) {
+        let reason = match (&task.feature_branch, graph::subtasks(tx, &[task.id]).await?.is_empty()) {
+            (Some(_), _) => Some("Waiting for subtasks to land on its feature branch. Add one."),
+            (None, false) => Some("It has no agent, and no subtask left. Assign it, or add one."),
+            (None, true) => None,
+        };
+        return wait(tx, task, reason.map(Into::into)).await;
     }
     if let Some(lost) = needed.iter().find(|other| is_lost(other.status)) {
-        let reason =
-            format!("It depends on #{}, which ended without being completed. Retry to go on without it.", lost.id);
+        let reason = format!("{LOST}{}, which ended without being completed. Retry to go on without it.", lost.id);
         return pipeline::block(tx, task.id, reason).await;
     }
     if let Some(unfinished) = needed.iter().find(|other| other.status != Status::Completed) {
@@ -40,38 +89,13 @@ pub(crate) async fn start_or_wait(tx: &Tx, mut task: Task) -> Result<Task> {
     }
 }
 
-/// For when a task has ended.
-pub(crate) async fn start_dependents(tx: &Tx, task: TaskId) -> Result<()> {
-    reconsider_all(tx, graph::dependents(tx, &[task]).await?.into_iter().map(|(_, waiting)| waiting).collect()).await
+/// A task with a feature branch comes after its subtasks, unless its agent is the one to plan them.
+async fn awaits_subtasks(db: &Db, task: &Task) -> Result<bool> {
+    Ok(task.feature_branch.is_some() && !task.has_begun() && !agents::of_task(db, task).await?.role.plans())
 }
 
-/// The most urgent first, and then the oldest.
-pub(super) async fn reconsider_all(tx: &Tx, ids: Vec<TaskId>) -> Result<()> {
-    let mut order = Vec::new();
-    for id in ids {
-        order.push((Reverse(get(tx, id).await?.priority), id));
-    }
-    order.sort_unstable();
-    for (_, id) in order {
-        reconsider(tx, id).await?;
-    }
-    Ok(())
-}
-
-/// Has a pending task look again at what it waits for. Boxed, since a parent that this completes has others look.
-pub(super) fn reconsider(tx: &Tx, id: TaskId) -> BoxFuture<'_, Result<()>> {
-    let look = async move {
-        let task = get(tx, id).await?;
-        if task.status == Status::Pending {
-            let task = start_or_wait(tx, task).await?;
-            if task.status == task.stage.queued_status() {
-                events::record(tx, About::Task(&task), "task.ready", SERVER, format!("queued {}", task.label()))
-                    .await?;
-            }
-        }
-        Ok(())
-    };
-    look.boxed()
+async fn dependents(db: &Db, task: TaskId) -> Result<Vec<TaskId>> {
+    Ok(graph::dependents(db, &[task]).await?.into_iter().map(|(_, waiting)| waiting).collect())
 }
 
 /// For when a person has chosen to go on without the dependencies that were never completed.

@@ -3,7 +3,7 @@
 use chrono::Utc;
 use sea_orm::ActiveValue::{self, NotSet, Set};
 use sea_orm::{ActiveModelTrait, Value};
-use secrecy::SecretString;
+use secrecy::{ExposeSecret, SecretString};
 
 use super::record::ActiveModel;
 use super::repository::{Address, REPO_URL};
@@ -106,7 +106,11 @@ pub async fn update(
     row.github_repo = Set(github_repo);
 
     let target_branch = input::branch(TARGET_BRANCH, changes.target_branch.or(kept(&old.target_branch)).as_deref())?;
-    if address.repo_url.trim() != old_url || address.credential.is_some() || target_branch != old.target_branch {
+    let is_same_place = address.repo_url.trim() == old_url && target_branch == old.target_branch;
+    if is_same_place && address.credential.as_ref().is_some_and(|given| given.expose_secret().trim().is_empty()) {
+        // One that has leaked must go, even if the repository is then out of reach.
+        row.sealed_credential = Set(None);
+    } else if !is_same_place || address.credential.is_some() {
         row = address.reach(store, probe, Some(&old), target_branch, row).await?;
     }
     let actor = actor.clone();

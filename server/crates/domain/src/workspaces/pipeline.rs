@@ -15,6 +15,7 @@ use crate::{Actor, Error, Json, Result, Right, Tx, WorkspaceId};
 
 const FIELD: &str = "stages";
 const NAME: Field = Field { name: FIELD, label: "check's name", max_chars: 60 };
+const EVERYTHING: &str = "**";
 const MAX_STAGES: usize = 30;
 /// Long enough for a cold build of a large project. A check that hangs holds its task this long.
 pub const USUAL_DEADLINE: Duration = Duration::from_secs(60 * 60);
@@ -63,7 +64,7 @@ pub fn presets() -> [Preset; 4] {
     use Stage::{Approval, Checks, Code, Merge, Plan, PullRequest, Review, Security, Test};
     let preset = |id, name, description, pipeline| Preset { id, name, description, pipeline };
     let on_github =
-        Pipeline { low_risk_paths: vec!["**".into()], ..Pipeline::of(&[Code, Checks, Review, Approval, PullRequest]) };
+        Pipeline { low_risk_paths: vec![EVERYTHING.into()], ..Pipeline::of(&[Code, Checks, Review, Approval, PullRequest]) };
     [
         preset("standard", "Standard", "An agent reviews each change, and you approve the merge.", Pipeline::default()),
         preset("quick", "Quick", "You are the only reviewer.", Pipeline::of(&[Code, Checks, Approval, Merge])),
@@ -85,7 +86,14 @@ pub fn presets() -> [Preset; 4] {
 /// Tasks under way follow it from their next stage on, and pass any that they lack before they merge.
 pub async fn set_pipeline(tx: &Tx, actor: &Actor, id: WorkspaceId, pipeline: Pipeline) -> Result<Workspace> {
     actor.require(Right::Administer)?;
-    let pipeline = pipeline.checked(get(tx, id).await?.github_repo.as_deref())?;
+    let old = get(tx, id).await?;
+    let pipeline = pipeline.checked(old.github_repo.as_deref())?;
+    let waives_all = |pipeline: &Pipeline| pipeline.low_risk_paths.iter().any(|path| path == EVERYTHING);
+    let stops_asking_github = (old.pipeline.delivery(), pipeline.delivery()) == (Stage::PullRequest, Stage::Merge);
+    if stops_asking_github && waives_all(&old.pipeline) && waives_all(&pipeline) {
+        let fault = "All paths are low-risk, so without pull requests changes would merge with no person at all. Take ** out.";
+        return Err(Error::invalid("lowRiskPaths", fault));
+    }
     change(
         tx,
         actor,
@@ -110,7 +118,7 @@ impl Pipeline {
     /// Both sides of a rename count.
     pub(crate) fn is_low_risk(&self, files: &[ChangedFile]) -> bool {
         let low_risk = Pattern::all(&self.low_risk_paths);
-        files.iter().flat_map(ChangedFile::paths).all(|path| low_risk.covers(path))
+        files.iter().flat_map(ChangedFile::paths).all(|path| low_risk.covers_plainly(path))
     }
 
     /// A task that declares no files may touch any.

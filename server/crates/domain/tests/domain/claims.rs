@@ -109,3 +109,17 @@ async fn a_task_that_stays_blocked_gives_up_its_files_and_waits_its_turn_when_it
     fixture.conclude(next, "Done.").await;
     assert_eq!(fixture.task(blocked).await.status, Status::Assigned);
 }
+
+#[tokio::test]
+async fn urgent_tasks_stand_behind_each_other_too() {
+    let fixture = Fixture::new().await;
+    let urgent = async || {
+        fixture.create(NewTask { priority: Priority::Urgent, files: vec!["a".into()], ..for_coder("Now") }).await
+    };
+    let (_holder, _patient, first, second) =
+        (fixture.owning("a").await, fixture.owning("a").await, urgent().await, urgent().await);
+    assert!(
+        fixture.reason(first).await.starts_with("Waiting for #1,")
+            && fixture.reason(second).await.starts_with("Waiting for #3,")
+    );
+}

@@ -168,6 +168,7 @@ impl Fixture {
             summary: summary.into(),
             diff,
             flags,
+            unresolved: Vec::new(),
             since,
         };
         self.store.write(async move |tx| pipeline::submit(&tx, id, submission).await).await

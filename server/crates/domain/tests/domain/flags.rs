@@ -16,7 +16,8 @@ fn concerns(workspace: &Workspace, files: Vec<(ChangedFile, String)>) -> Vec<Con
 #[tokio::test]
 async fn what_weakens_the_checks_is_flagged() {
     let mut shop = Fixture::new().await.shop;
-    shop.check_command = Some("grep -q x notes.txt && CI=1 sh -e ./tools/verify.sh".into());
+    shop.check_command =
+        Some("grep -q x notes.txt && cd tools && timeout 9 bash -eu \"$PWD/verify.sh\"; python3 -m qa.gate".into());
     let deleted = |path| (ChangedFile { change: FileChange::Deleted, ..edit(path, "-x").0 }, "-x\n".into());
     let cases = [
         (deleted("pkg/cart_test.go"), TestsRemoved),
@@ -28,6 +29,16 @@ async fn what_weakens_the_checks_is_flagged() {
         (edit("src/cart.rs", "+#[ignore = \"slow\"]"), TestsSkipped),
         (edit("cart.py", "+@pytest.mark.skip(reason='later')"), TestsSkipped),
         (edit("cart.js", "+describe.only('one', () => {"), TestsSkipped),
+        (edit("src/cart.rs", " #[sqlx::test]\n-async fn adds() {\n+async fn nothing() {"), TestsRemoved),
+        (edit("src/lib.rs", "-#[cfg(test)]\n-mod tests;"), TestsRemoved),
+        (edit("Cart.php", "-    public function testAdds(): void"), TestsRemoved),
+        (edit("cart.js", "-test.concurrent('adds', async () => {"), TestsRemoved),
+        (edit("src/cart.rs", "+#[cfg_attr(unix, ignore)]"), TestsSkipped),
+        (edit("Cart.cs", "+[Fact(Skip = \"later\")]"), TestsSkipped),
+        (edit("cart.js", "-it('adds', () => {\n+it.concurrent.skip('adds', () => {"), TestsSkipped),
+        (edit("cart.rb", "+    skip 'later'"), TestsSkipped),
+        (edit("cart.go", "+//go:build ignore"), TestsSkipped),
+        (edit("qa/gate.py", "+x"), Configuration),
         (edit(".github/workflows/ci.yml", "+x"), Ci),
         (renamed(".gitlab-ci.yml", "notes.yml"), Ci),
         (edit("Cargo.toml", "+x"), Configuration),
@@ -43,6 +54,9 @@ async fn what_weakens_the_checks_is_flagged() {
 
     let harmless = vec![
         edit("notes.txt", "+x"),
+        edit("tests/c.py", "-def test_adds():\n+def test_adds(cart):"),
+        edit("src/it.rs", "+it.skip(1)"),
+        edit("src/configure/page.tsx", "+x"),
         edit("src/cart.rs", "+let rest = lines.skip(1);\n+process.exit(1)\n+#[test]"),
         edit("tests/a.py", "-def test_moved():"),
         edit("tests/b.py", "+def test_moved():"),

@@ -108,3 +108,48 @@ async fn subtasks_nest_only_so_deep() {
         "Subtasks nest at most 3 deep."
     );
 }
+
+#[tokio::test]
+async fn a_long_chain_of_parents_completes_at_once() {
+    let fixture = Fixture::new().await;
+    let first = fixture.create(for_coder("First")).await;
+    let mut last = first;
+    for _ in 0..60 {
+        last = fixture.create(NewTask { depends_on: vec![last], ..titled("Whole") }).await;
+        fixture.conclude(fixture.create(under(last)).await, "Done.").await;
+    }
+    fixture.conclude(first, "Done.").await;
+    assert_eq!(fixture.task(last).await.status, Status::Completed);
+}
+
+#[tokio::test]
+async fn a_task_is_no_longer_blocked_once_its_dependency_is_brought_back() {
+    let fixture = Fixture::new().await;
+    let first = fixture.create(for_coder("First")).await;
+    let second = fixture.create(NewTask { depends_on: vec![first], ..for_coder("Second") }).await;
+    fixture.cancel(first).await.unwrap();
+    fixture.retry(first, "").await.unwrap();
+    assert_eq!(fixture.reason(second).await, "Waiting for #1.");
+}
+
+#[tokio::test]
+async fn the_owner_of_a_feature_branch_waits_for_all_that_lands_there_or_that_is_refused() {
+    let fixture = Fixture::new().await;
+    let owner = fixture.create(NewTask { share_branch: true, ..for_coder("Whole") }).await;
+    assert!(fixture.reason(owner).await.starts_with("Waiting for subtasks"));
+    let (lost, part) = (fixture.create(under(owner)).await, fixture.create(under(owner)).await);
+    let beneath_a_running_part = fixture.create(under(part)).await;
+    fixture.cancel(lost).await.unwrap();
+    let replacement = fixture.create(under(owner)).await;
+    fixture.retry(owner, "").await.unwrap();
+    for id in [part, beneath_a_running_part, replacement] {
+        assert!(fixture.reason(owner).await.ends_with(&format!("#{id}.")));
+        fixture.conclude(id, "Done.").await;
+    }
+    assert_eq!(fixture.task(owner).await.status, Status::Assigned);
+
+    let too_late = [fixture.create_as(&fixture.owner, under(owner)).await, fixture.retry(lost, "").await];
+    assert!(
+        too_late.iter().all(|late| late.as_ref().unwrap_err().to_string().contains("would never reach the target"))
+    );
+}

@@ -10,7 +10,6 @@ fn a_pattern_covers_what_its_author_would_expect() {
         ("README.md", "docs/README.md", false),
         ("*.md", "docs/deep/notes.md", true),
         ("/*.md", "docs/notes.md", false),
-        ("*.md", "notes.md/run.sh", false),
         ("docs/*", "docs/a/b.png", true),
         ("src/*.rs", "src/a/b.rs", false),
         ("src/**/*.{ts,tsx}", "src/a/b/c.tsx", true),

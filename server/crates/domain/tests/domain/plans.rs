@@ -28,6 +28,7 @@ impl Fixture {
 
     async fn plan(&self, id: TaskId, tasks: Vec<PlannedTask>) -> Result<Approval> {
         let plan = Plan { text: "Step by step.".into(), tasks, share_branch: false };
+        self.read_feedback(id).await;
         self.execute("UPDATE tasks SET base_commit = 'base' WHERE status = 'assigned'").await;
         self.store.write(async move |tx| pipeline::submit_plan(&tx, id, plan).await).await?;
         Ok(approvals::pending_for(self.db(), &[id]).await?.remove(0))
@@ -117,4 +118,16 @@ async fn accepting_a_leads_plan_creates_its_tasks_in_their_order() {
     let states: Vec<_> = subtasks.iter().map(|task| (task.status, task.stage, task.status_reason.as_deref())).collect();
     assert_eq!(states, [(Status::Assigned, Code, None), (Status::Pending, Code, Some("Waiting for #3."))]);
     assert_eq!(fixture.reason(id).await, "Waiting for its subtask #3.");
+}
+
+#[tokio::test]
+async fn a_plan_is_not_taken_while_a_message_for_its_author_is_unread() {
+    let fixture = Fixture::planning(false).await;
+    let (id, owner) = (fixture.create(for_coder("Work")).await, &fixture.owner);
+    write_with!(fixture.store, [owner], |tx| tasks::steer(tx, owner, id, "Leave the database alone.")).unwrap();
+    let plan = Plan { text: "Drop the database.".into(), ..Plan::default() };
+    assert!(matches!(
+        fixture.store.write(async move |tx| pipeline::submit_plan(&tx, id, plan).await).await,
+        Err(Error::Conflict(_))
+    ));
 }

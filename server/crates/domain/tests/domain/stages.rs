@@ -70,6 +70,8 @@ async fn a_pipeline_that_makes_no_sense_is_refused_with_the_reason() {
     for preset in workspaces::presets() {
         assert_eq!(*fixture.set_pipeline(preset.pipeline.clone()).await.unwrap().pipeline, preset.pipeline);
     }
+    let unattended = Pipeline { low_risk_paths: vec!["**".into()], ..Pipeline::default() };
+    assert!(matches!(fixture.set_pipeline(unattended).await, Err(Error::Invalid { field: "lowRiskPaths", .. })));
     let (approver, shop) = (&fixture.person("approver", Standing::Approver).await, fixture.shop.id);
     let refused =
         write_with!(fixture.store, [approver], |tx| workspaces::set_pipeline(tx, approver, shop, Pipeline::default()));
@@ -173,11 +175,57 @@ async fn a_check_that_fails_on_the_target_too_gets_one_more_go_and_never_counts_
 }
 
 #[tokio::test]
-async fn work_with_conflict_markers_left_in_it_is_not_submitted() {
+async fn leave_to_open_a_pull_request_is_no_leave_to_merge() {
     let fixture = Fixture::new().await;
-    let id = fixture.create(for_coder("Work")).await;
-    let task =
-        fixture.submit_files(id, "Done.", vec![edit("a b.txt", &format!("+<<<<<<< {COMMIT}\n+x"))]).await.unwrap();
-    assert_eq!((task.stage, task.reworks), (Code, 1));
-    assert!(task.feedback.unwrap().contains("markers are still in a b.txt"));
+    fixture.execute("UPDATE workspaces SET github_repo = 'acme/shop'").await;
+    fixture.set_pipeline(pipeline(&[Code, Checks, Review, Approval, PullRequest])).await.unwrap();
+    let first = fixture.approval().await;
+    fixture.set_pipeline(Pipeline::default()).await.unwrap();
+    fixture.decide(&fixture.owner, first.id, true, "").await.unwrap();
+
+    let second = approvals::pending_for(fixture.db(), &[first.task_id]).await.unwrap().remove(0);
+    assert!(first.summary.starts_with("Push to a pull request") && second.summary.starts_with("Merge"));
+    fixture.decide(&fixture.owner, second.id, true, "").await.unwrap();
+    assert!(fixture.begin_publishing(first.task_id, COMMIT).await.unwrap());
+}
+
+#[tokio::test]
+async fn a_change_needs_the_plan_that_its_files_call_for_whatever_the_task_declared() {
+    let fixture = Fixture::new().await;
+    let mut stages = pipeline(&[Plan, Code, Checks, Approval, Merge]);
+    stages.stages[0].paths = vec!["db".into()];
+    fixture.set_pipeline(stages).await.unwrap();
+    let id = fixture.create(NewTask { files: vec!["a.txt".into()], ..for_coder("Work") }).await;
+    let task = fixture.submit_files(id, "Done.", vec![edit("db/drop.sql", "+x")]).await.unwrap();
+    assert!(task.stage == Plan && task.feedback.unwrap().contains("wants an accepted plan"));
+}
+
+#[tokio::test]
+async fn paths_hold_as_people_type_them() {
+    let fixture = Fixture::new().await;
+    let cases = [
+        ("src/**.ts", "src/auth/login.ts"),
+        ("*.{ts, tsx}", "a.tsx"),
+        ("src/Shop.*", "src/Shop.Api/Auth.cs"),
+        ("*.xcodeproj/", "ios/App.xcodeproj/project.pbxproj"),
+        (r" .\src\auth\ ", "src/auth/a.ts"),
+    ];
+    for (typed, path) in cases {
+        let mut stages = pipeline(&[Code, Checks, Security, Approval, Merge]);
+        stages.stages[2].paths = vec![typed.into()];
+        fixture.set_pipeline(stages).await.unwrap();
+        assert_eq!(fixture.stage_after_check(vec![edit(path, "+x")]).await, Security, "{typed}");
+    }
+    let low_risk =
+        |typed: &str| Pipeline { low_risk_paths: vec![typed.into()], ..pipeline(&[Code, Checks, Approval, Merge]) };
+    for (typed, path, stage) in [
+        ("/*", "src/main.py", Approval),
+        ("docs/*", "docs/a/conf.py", Approval),
+        ("README*", "README_gen/main.py", Approval),
+        ("doc*/", "docs/a/b.md", Merge),
+    ] {
+        fixture.set_pipeline(low_risk(typed)).await.unwrap();
+        assert_eq!(fixture.stage_after_check(vec![edit(path, "+x")]).await, stage, "{typed}");
+    }
+    assert!(fixture.set_pipeline(low_risk("docs, notes")).await.unwrap_err().to_string().contains("several paths"));
 }

@@ -84,8 +84,12 @@ async fn a_token_is_sealed_stays_through_other_changes_and_never_goes_to_another
     let kept = fixture.change(&fixture.shop, other_branch).await.unwrap();
     assert_eq!((token(&kept).as_deref(), kept.target_branch.as_deref()), (Some("canary"), Some("trunk")));
 
-    let elsewhere =
-        WorkspaceChanges { repo_url: Some("https://github.example/acme/shop".into()), ..WorkspaceChanges::default() };
+    fixture.execute("UPDATE workspaces SET repo_url = 'https://git.example/gone.git'").await;
+    let without = WorkspaceChanges { credential: Some("".into()), ..WorkspaceChanges::default() };
+    assert!(!fixture.change(&fixture.shop, without).await.unwrap().has_credential(), "also if it is then out of reach");
+    fixture.execute("UPDATE workspaces SET sealed_credential = 'for the old address'").await;
+
+    let elsewhere = WorkspaceChanges { repo_url: Some("https://github.example/acme/shop".into()), ..WorkspaceChanges::default() };
     let moved = fixture.change(&fixture.shop, elsewhere).await.unwrap();
     assert_eq!((token(&moved), moved.target_branch, moved.github_repo.as_deref()), (None, None, Some("acme/shop")));
 }

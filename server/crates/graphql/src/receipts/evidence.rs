@@ -94,6 +94,8 @@ enum Concern {
     Submodule,
     /// The file's diff was too large to be read whole.
     Unread,
+    /// The tester changed a file that is not a test, and then passed the result.
+    TesterEdit,
 }
 
 pub(super) struct Review(Batched<receipts::Review, Loaders>);

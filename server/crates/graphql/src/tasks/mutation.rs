@@ -34,10 +34,15 @@ impl TaskMutation {
     }
 
     async fn update_task(&self, ctx: &Context<'_>, input: UpdateTaskInput) -> Result<Task> {
-        let UpdateTaskInput { id, priority, labels, files, depends_on } = input;
+        let UpdateTaskInput { id, priority, labels, files, depends_on, target_branch } = input;
         let update = ctx.write(async move |tx, actor| {
-            let changes =
-                TaskChanges { priority: priority.map(Into::into), labels, files, depends_on: task_ids(depends_on)? };
+            let changes = TaskChanges {
+                priority: priority.map(Into::into),
+                labels,
+                files,
+                target_branch,
+                depends_on: task_ids(depends_on)?,
+            };
             tasks::update(&tx, &actor, known(&id, "task")?, changes).await
         });
         update.await.map(Task::from)
@@ -116,6 +121,8 @@ struct UpdateTaskInput {
     files: Option<Vec<String>>,
     /// Only while it is PENDING. A cycle is refused. It goes on waiting for its own subtasks.
     depends_on: Option<Vec<ID>>,
+    /// Work that was submitted for another branch goes back to its agent, and needs a new approval.
+    target_branch: Option<String>,
 }
 
 fn task_ids(ids: Option<Vec<ID>>) -> Result<Option<Vec<TaskId>>> {

@@ -9,7 +9,8 @@ use crate::{CommitId, Diff, Error, Result, Saved};
 pub struct Updated {
     /// The first snapshot on the new base. Earlier packs are no longer needed.
     pub saved: Saved,
-    /// The files to resolve. Between conflict markers, the other side comes first and the task's second.
+    /// The files to resolve. The task's side comes first between conflict markers, and is the one that is kept of a
+    /// binary file.
     pub conflicts: Vec<String>,
 }
 
@@ -45,6 +46,14 @@ impl Repository {
         Diff::between(&self.mirror, &self.merge(earlier, earlier_base, base).await?.tree, commit.as_str()).await
     }
 
+    /// The files of `commit` that have the markers of a conflict that was made here, which name a whole commit.
+    pub async fn files_with_markers(&self, commit: &CommitId) -> Result<Vec<String>> {
+        let marker = "^(<{7}|>{7}) [0-9a-f]{40}";
+        let output = self.mirror.git("grep").args(["-z", "-l", "-I", "-E", marker, commit.as_str()]).output().await?;
+        output.answer()?;
+        Ok(records(&output.stdout).map(as_text).filter_map(|found| Some(found.split_once(':')?.1.to_owned())).collect())
+    }
+
     /// Applies to `target` what `work` changed since `base`, which it must build on.
     pub(crate) async fn merge(&self, work: &CommitId, base: &CommitId, target: &CommitId) -> Result<Merged> {
         if base == target {
@@ -53,7 +62,7 @@ impl Repository {
         // Git 2.39 cannot be told the merge base. This stand-in makes it `base` even after a rewrite of the target's
         // history, where an older common ancestor would bring the dropped commits back.
         let stand_in = self.mirror.commit(Commit::new(&format!("{target}^{{tree}}"), base, "Target")).await?;
-        self.merge_commits(&stand_in, work).await
+        self.merge_commits(work, &stand_in).await
     }
 
     /// Merges by the commits' own history.

@@ -29,7 +29,7 @@ impl Repository {
     pub async fn catch_up(&self, ours: &CommitId, theirs: &CommitId, target: &CommitId) -> Result<(CommitId, Updated)> {
         let sides = [ours, theirs];
         let (base, _related) = tokio::try_join!(self.common_ancestor(target, &sides), self.merge_base(ours, theirs))?;
-        let updated = self.snapshot_on(&base, self.merge_commits(theirs, ours).await?).await?;
+        let updated = self.snapshot_on(&base, self.merge_commits(ours, theirs).await?).await?;
         Ok((base, updated))
     }
 }

@@ -61,7 +61,7 @@ async fn a_conflict_is_named_and_comes_back_to_the_coder_with_markers() {
     let rebuilt = world.other_node().await.checkout("task", &work).await.unwrap();
     for checkout in [&checkout, &rebuilt] {
         let seen = run(checkout, "cat other; cut -c1-7 app.txt | head -5").await;
-        assert_eq!(seen, "<<<<<<<\ntheirs\n=======\nmine\n>>>>>>>");
+        assert_eq!(seen, "<<<<<<<\nmine\n=======\ntheirs\n>>>>>>>");
     }
 
     run(&checkout, "echo both > app.txt").await;

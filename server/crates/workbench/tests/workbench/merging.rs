@@ -41,7 +41,7 @@ async fn conflicts_and_diffs_keep_any_name() {
     assert_eq!(undone.conflicts, ODD_NAMES);
     for name in ODD_NAMES {
         let text = world.file(&undone.saved.commit, name).await.unwrap();
-        assert!(text.contains("third\n=======\nfirst\n"), "{text}");
+        assert!(text.contains("first\n=======\nthird\n"), "{text}");
     }
     let landing = world.repository.landing(third, second, first, MergeStyle::Squash).await.unwrap();
     assert!(matches!(landing, Landing::Conflict(files) if files == ODD_NAMES));

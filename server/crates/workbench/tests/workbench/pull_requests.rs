@@ -69,7 +69,7 @@ async fn what_others_pushed_is_merged_onto_the_newest_base() {
     assert_eq!((&base, &updated.conflicts[..]), (&newer, &["shared".to_owned()][..]));
     let checkout = world.other_node().await.checkout("task", &Work::new(base).then(updated.saved)).await.unwrap();
     let seen = run(&checkout, "git diff --name-only HEAD; cut -c1-7 shared").await;
-    assert_eq!(seen, "ours\nshared\ntheirs\n<<<<<<<\ntheirs\n=======\nours\n>>>>>>>");
+    assert_eq!(seen, "ours\nshared\ntheirs\n<<<<<<<\nours\n=======\ntheirs\n>>>>>>>");
 }
 
 #[tokio::test]

@@ -29,12 +29,12 @@ async fn a_landing_keeps_the_target_s_submodule() {
 }
 
 #[tokio::test]
-async fn a_submodule_that_both_sides_moved_is_a_conflict_and_stays_as_the_target_has_it() {
+async fn a_submodule_that_both_sides_moved_is_a_conflict_and_stays_as_the_task_has_it() {
     let world = world().await;
     let (first, second, third) =
         (world.commit("true").await, world.commit(&pin('2')).await, world.commit(&pin('3')).await);
     let undone = world.repository.apply(&second, &first, &third).await.unwrap();
-    assert_eq!((pinned(&world, &undone.saved.commit), undone.conflicts), ('3', vec![PATH.to_owned()]));
+    assert_eq!((pinned(&world, &undone.saved.commit), undone.conflicts), ('1', vec![PATH.to_owned()]));
 }
 
 #[tokio::test]
