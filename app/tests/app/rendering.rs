@@ -9,7 +9,8 @@ const HOSTILE: &str = "</title></textarea></script><marquee>";
 fn board(operation: &str) -> Value {
     match operation {
         "BoardQuery" => {
-            let workspace = json!({ "id": "1", "slug": "shop", "name": HOSTILE, "state": "ACTIVE", "board": [] });
+            let workspace =
+                json!({ "id": "1", "slug": "shop", "name": HOSTILE, "state": "ACTIVE", "board": [], "mergeQueue": [] });
             json!({ "workspaceBySlug": workspace, "agents": [] })
         }
         _ => Value::Null,

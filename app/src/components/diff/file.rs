@@ -74,6 +74,8 @@ impl ChangedFile {
             (FileChange::Deleted, _) => Some("deleted".into()),
             _ => None,
         };
+        let mode = self.new_mode.as_ref().map(|mode| format!("now {mode}"));
+        let change = change.into_iter().chain(mode).reduce(|change, mode| format!("{change}, {mode}"));
         view! {
             <span class="grow"><code>{printable(&self.path)}</code> <span class="change">{change}</span></span>
             {(self.added + self.removed > 0).then(|| line_counts(self.added, self.removed))}
@@ -106,7 +108,7 @@ fn remark(FileDiff { file, lines, folded, cut, undone }: &FileDiff) -> Option<&'
         (_, true) => return None,
         _ if file.binary => "A binary file, which is not shown.",
         (FileChange::Renamed, _) => "Its content is unchanged.",
-        (FileChange::Modified, _) => "Only its mode changed, such as whether it is executable.",
+        (FileChange::Modified, _) => "Only its mode changed.",
         (FileChange::Added | FileChange::Deleted, _) => "An empty file.",
     })
 }

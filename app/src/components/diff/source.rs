@@ -70,6 +70,7 @@ pub(crate) struct ChangedFile {
     pub(super) added: i32,
     pub(super) removed: i32,
     pub(super) binary: bool,
+    pub(super) new_mode: Option<String>,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq)]

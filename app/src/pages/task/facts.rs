@@ -16,7 +16,7 @@ pub(super) struct TaskFacts {
     owner: String,
     pub(super) files: Vec<String>,
     holds_files: bool,
-    target_branch: Option<String>,
+    pub(super) target_branch: Option<String>,
     start_branch: Option<String>,
     start_pull_request: Option<i32>,
     feature_branch: Option<String>,

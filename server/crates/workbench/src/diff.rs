@@ -30,6 +30,8 @@ pub struct FileDiff {
     pub added: u32,
     pub removed: u32,
     pub binary: bool,
+    /// In words, if it has become a link or executable, or has stopped being so.
+    pub new_mode: Option<&'static str>,
     /// The hunks, from the first `@@` line on. Empty for a binary file, a pure rename or a change of mode.
     pub patch: String,
     /// Whether `patch` lacks its end.
@@ -141,10 +143,26 @@ fn changed_files(summary: &[u8]) -> Vec<(FileDiff, usize)> {
             Some('T') => (Change::Modified, 2),
             _ => (Change::Modified, 1),
         };
+        let new_mode = match (header.get(1..7), header.get(8..14)) {
+            (old, new) if old == new => None,
+            (_, Some("120000")) => Some("a link"),
+            (_, Some("100755")) => Some("executable"),
+            (Some("120000" | "100755"), Some("100644")) => Some("a plain file"),
+            _ => None,
+        };
         let old_path = records.next_if(|_| change == Change::Renamed);
         let path = records.next().unwrap_or_default();
-        let file =
-            FileDiff { path, old_path, change, added: 0, removed: 0, binary: false, patch: String::new(), cut: false };
+        let file = FileDiff {
+            path,
+            old_path,
+            change,
+            added: 0,
+            removed: 0,
+            binary: false,
+            new_mode,
+            patch: String::new(),
+            cut: false,
+        };
         files.push((file, section_count));
     }
     for (file, _) in &mut files {

@@ -84,7 +84,8 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
 fn shown(diff: &Diff) -> String {
     let mut text = String::new();
     for (file, patch) in diff.files.iter().take(PROMPT_FILES) {
-        let kind = if file.binary { ", binary" } else { "" };
+        let mode = file.new_mode.as_ref().map(|mode| format!(", now {mode}")).unwrap_or_default();
+        let kind = if file.binary { mode + ", binary" } else { mode };
         let from = file.old_path.as_ref().map(|old| format!(" from {old}")).unwrap_or_default();
         let _ = writeln!(text, "=== {} ({}{from}{kind}, +{} -{})", file.path, file.change, file.added, file.removed);
         text +=

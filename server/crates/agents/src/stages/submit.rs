@@ -140,8 +140,8 @@ fn stored(diff: muster_workbench::Diff) -> Diff {
             Change::Deleted => FileChange::Deleted,
             Change::Renamed => FileChange::Renamed,
         };
-        let (added, removed, binary) = (file.added, file.removed, file.binary);
-        (ChangedFile { path: file.path, old_path: file.old_path, change, added, removed, binary }, file.patch)
+        let (added, removed, binary, new_mode) = (file.added, file.removed, file.binary, file.new_mode.map(Into::into));
+        (ChangedFile { path: file.path, old_path: file.old_path, change, added, removed, binary, new_mode }, file.patch)
     });
     Diff { files: files.collect(), cut: diff.cut }
 }

@@ -202,7 +202,7 @@ struct NoModel;
 
 #[async_trait::async_trait]
 impl ModelProbe for NoModel {
-    async fn probe(&self, _: &Endpoint) -> Result<(), String> {
+    async fn probe(&self, _: &Endpoint) -> Result<muster_domain::runs::Usage, String> {
         Err("There is no model.".into())
     }
 }

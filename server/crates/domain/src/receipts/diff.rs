@@ -21,6 +21,8 @@ pub struct ChangedFile {
     pub added: u32,
     pub removed: u32,
     pub binary: bool,
+    /// Such as "executable" or "a link", if that is new.
+    pub new_mode: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]

@@ -63,8 +63,10 @@ pub struct Preset {
 pub fn presets() -> [Preset; 4] {
     use Stage::{Approval, Checks, Code, Merge, Plan, PullRequest, Review, Security, Test};
     let preset = |id, name, description, pipeline| Preset { id, name, description, pipeline };
-    let on_github =
-        Pipeline { low_risk_paths: vec![EVERYTHING.into()], ..Pipeline::of(&[Code, Checks, Review, Approval, PullRequest]) };
+    let on_github = Pipeline {
+        low_risk_paths: vec![EVERYTHING.into()],
+        ..Pipeline::of(&[Code, Checks, Review, Approval, PullRequest])
+    };
     [
         preset("standard", "Standard", "An agent reviews each change, and you approve the merge.", Pipeline::default()),
         preset("quick", "Quick", "You are the only reviewer.", Pipeline::of(&[Code, Checks, Approval, Merge])),
@@ -91,7 +93,8 @@ pub async fn set_pipeline(tx: &Tx, actor: &Actor, id: WorkspaceId, pipeline: Pip
     let waives_all = |pipeline: &Pipeline| pipeline.low_risk_paths.iter().any(|path| path == EVERYTHING);
     let stops_asking_github = (old.pipeline.delivery(), pipeline.delivery()) == (Stage::PullRequest, Stage::Merge);
     if stops_asking_github && waives_all(&old.pipeline) && waives_all(&pipeline) {
-        let fault = "All paths are low-risk, so without pull requests changes would merge with no person at all. Take ** out.";
+        let fault =
+            "All paths are low-risk, so without pull requests changes would merge with no person at all. Take ** out.";
         return Err(Error::invalid("lowRiskPaths", fault));
     }
     change(

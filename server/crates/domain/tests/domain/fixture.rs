@@ -71,6 +71,7 @@ pub(crate) fn edit(path: &str, patch: &str) -> (ChangedFile, String) {
         added: count('+'),
         removed: count('-'),
         binary: false,
+        new_mode: None,
     };
     (file, format!("@@ -1 +1 @@\n{patch}\n"))
 }

@@ -89,7 +89,8 @@ async fn a_token_is_sealed_stays_through_other_changes_and_never_goes_to_another
     assert!(!fixture.change(&fixture.shop, without).await.unwrap().has_credential(), "also if it is then out of reach");
     fixture.execute("UPDATE workspaces SET sealed_credential = 'for the old address'").await;
 
-    let elsewhere = WorkspaceChanges { repo_url: Some("https://github.example/acme/shop".into()), ..WorkspaceChanges::default() };
+    let elsewhere =
+        WorkspaceChanges { repo_url: Some("https://github.example/acme/shop".into()), ..WorkspaceChanges::default() };
     let moved = fixture.change(&fixture.shop, elsewhere).await.unwrap();
     assert_eq!((token(&moved), moved.target_branch, moved.github_repo.as_deref()), (None, None, Some("acme/shop")));
 }

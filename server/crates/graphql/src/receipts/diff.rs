@@ -121,6 +121,8 @@ pub(super) struct ChangedFile {
     added: u32,
     removed: u32,
     binary: bool,
+    /// `executable`, `a link` or `a plain file`, if that is new.
+    new_mode: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -134,7 +136,7 @@ enum FileChange {
 
 impl From<receipts::ChangedFile> for ChangedFile {
     fn from(file: receipts::ChangedFile) -> Self {
-        let receipts::ChangedFile { path, old_path, change, added, removed, binary } = file;
-        Self { path, old_path, change: change.into(), added, removed, binary }
+        let receipts::ChangedFile { path, old_path, change, added, removed, binary, new_mode } = file;
+        Self { path, old_path, change: change.into(), added, removed, binary, new_mode }
     }
 }

@@ -24,6 +24,8 @@ async fn each_file_has_its_own_change_counts_and_hunks() {
         ("новое имя", Change::Renamed, 0, 0, ""),
     ];
     assert_eq!(files, expected);
+    let modes: Vec<_> = diff.files.iter().filter_map(|file| Some((&*file.path, file.new_mode?))).collect();
+    assert_eq!(modes, [("link", "a link"), ("mode", "executable")]);
     assert_eq!(diff.files[6].old_path.as_deref(), Some("old name"));
     assert!(diff.files.iter().all(|file| file.binary == (file.path == "image")) && !diff.cut);
 }
