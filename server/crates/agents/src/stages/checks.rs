@@ -65,8 +65,8 @@ async fn run(shift: Shift<'_>, receipt: &Receipt, work: &Work, gate: &Gate) -> R
     // By its base, since a landing commit gets another id each time that it is made.
     let key = format!("check:{}:{}:{}", receipt.id, work.base, gate.command);
     site.leave_to_run(&gear, ApprovalKind::Check, key, &gate.command, work.tip.as_str()).await?;
-    site.show(&format!("Checking with {}", gate.command)).await?;
-    run_check(&site.repository, work, cache.as_ref(), &gear.check(gate)).await.map(Ok)
+    let (activity, command) = (format!("Checking with {}", gate.command), gear.check(gate));
+    Ok(Ok(tokio::try_join!(site.show(&activity), run_check(&site.repository, work, cache.as_ref(), &command))?.1))
 }
 
 pub(crate) async fn run_check(

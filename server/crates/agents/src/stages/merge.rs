@@ -25,7 +25,7 @@ pub(super) async fn land(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
         return Ok(Some(Outcome::Park(Change::Turn, None)));
     }
     let receipt = receipts::current(lease.db(), id).await?;
-    let target = repository.fetch_branch(&receipt.branch).await?;
+    let target = repository.refresh_branch(&receipt.branch).await?;
     let style = match shift.workspace.commit_style.merge {
         workspaces::MergeStyle::Squash => MergeStyle::Squash,
         workspaces::MergeStyle::MergeCommit => MergeStyle::MergeCommit,

@@ -11,6 +11,7 @@ use crate::{CommitId, Error, Fingerprint, Result, Source, disk};
 const PROBE_DEADLINE: Duration = Duration::from_secs(30);
 /// Long enough for the first fetch of a large repository.
 const TRANSFER_DEADLINE: Duration = Duration::from_secs(15 * 60);
+const REFRESH_PATIENCE: Duration = Duration::from_secs(10);
 const SHARING_PATIENCE: Duration = Duration::from_secs(2);
 
 /// The branch that work lands on, and where it stood when it was looked up.
@@ -74,6 +75,19 @@ impl Repository {
     /// branch changes whenever its owner switches branches.
     pub async fn fetch_branch(&self, branch: &str) -> Result<Target> {
         self.download_branch(self.probe_branch(branch).await?).await
+    }
+
+    /// [`Self::fetch_branch`] for a branch that may well have moved, which it brings with one connection instead of two.
+    pub async fn refresh_branch(&self, branch: &str) -> Result<Target> {
+        let transfer = async {
+            let _fetching = self.mirror.fetching.lock().await;
+            self.transfer(&format!("refs/heads/{branch}")).await
+        };
+        match tokio::time::timeout(REFRESH_PATIENCE, transfer).await {
+            Ok(Ok(commit)) => Ok(Target { branch: branch.to_owned(), commit }),
+            // Looking first tells a missing branch from a refusal, and a silent source from a large download.
+            _ => self.fetch_branch(branch).await,
+        }
     }
 
     /// Brings the head of a pull request into the mirror, whether its branch is in this repository or in a fork.

@@ -63,6 +63,18 @@ async fn fetch_follows_the_default_branch_whatever_its_name() {
 }
 
 #[tokio::test]
+async fn a_refreshed_branch_is_followed_forwards_and_back_and_missed_when_it_is_gone() {
+    let world = World::new().await;
+    world.sh("git switch -qc side");
+    for change in ["true", "git commit -q --allow-empty -m Second", "true", "git reset -q --hard HEAD~"] {
+        let tip = world.sh(&format!("{change} && git rev-parse HEAD"));
+        assert_eq!(world.repository.refresh_branch("side").await.unwrap().commit.as_str(), tip, "{change}");
+    }
+    world.sh("git switch -q trunk && git branch -qD side");
+    assert!(matches!(world.repository.refresh_branch("side").await, Err(Error::NoSuchBranch { .. })));
+}
+
+#[tokio::test]
 async fn a_head_that_names_no_branch_falls_back_to_the_only_one() {
     let world = World::bare("").await;
     world.sh("git -C ../remote.git symbolic-ref HEAD refs/heads/unborn");
