@@ -16,12 +16,12 @@ use muster_domain::chats::Health;
 use muster_domain::jobs::{DRAIN, Worker};
 use muster_domain::models::{Models, Variables};
 use muster_domain::workspaces::RepositoryProbe;
-use muster_domain::{Store, StoreOptions};
+use muster_domain::{OpenError, Store, StoreOptions};
 use muster_github::GitHubClient;
 use muster_graphql::{Api, Backend};
 use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -29,6 +29,8 @@ use crate::http::{self, Invitation, Site};
 
 /// How long requests in flight get to finish once the worker has. Nothing that was accepted is lost if they do not.
 const GRACE: Duration = Duration::from_secs(2);
+const RELEASE_PATIENCE: Duration = Duration::from_secs(1);
+const RELEASE_PAUSE: Duration = Duration::from_millis(2);
 
 pub(crate) struct Settings {
     pub(crate) listen: String,
@@ -59,14 +61,14 @@ impl Server {
         let Settings { listen, storage, public_url, workers, model, variables, demo } = settings;
         let listener = bind(&listen).await?;
         let stop = stop_on_signal()?;
-        let folder = storage.folder.clone();
-        let store = stop.run_until_cancelled(Store::open(storage)).await.context("Stopped before it was ready.")??;
+        let opening = once_released(|| Store::open(storage.clone()), |cause| matches!(cause, OpenError::InUse(_)));
+        let store = stop.run_until_cancelled(opening).await.context("Stopped before it was ready.")??;
         let models = Models::new(store.clone(), Arc::new(ModelTester(model.clone())), variables.clone())?;
         let chat_health = Health::default();
         let chats = Chats::new(store.clone(), chat_health.clone(), &variables, public_url.clone())?;
         let github = Arc::new(GitHubClient::new(&variables)?);
         let webhooks = chats.webhooks().merge(github.webhook(store.clone()));
-        let crew = Crew::open(store.clone(), models.clone(), model, github, &folder).await?;
+        let crew = Crew::open(store.clone(), models.clone(), model, github, &storage.folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
         let backend = Backend { store, models, repositories: crew, chat_health, demo };
         Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, webhooks, worker, stop })
@@ -133,8 +135,23 @@ impl Server {
     }
 }
 
+/// A server that was killed while it started a command leaves a child that holds its port and its folder for a moment.
+async fn once_released<T, E, F>(take: impl Fn() -> F, is_held: impl Fn(&E) -> bool) -> Result<T, E>
+where
+    F: Future<Output = Result<T, E>>,
+{
+    let deadline = Instant::now() + RELEASE_PATIENCE;
+    loop {
+        match take().await {
+            Err(cause) if is_held(&cause) && Instant::now() < deadline => sleep(RELEASE_PAUSE).await,
+            taken => return taken,
+        }
+    }
+}
+
 async fn bind(address: &str) -> anyhow::Result<TcpListener> {
-    TcpListener::bind(address).await.map_err(|cause| match cause.kind() {
+    let binding = once_released(|| TcpListener::bind(address), |cause| cause.kind() == ErrorKind::AddrInUse);
+    binding.await.map_err(|cause| match cause.kind() {
         ErrorKind::AddrInUse => {
             anyhow!(
                 "The address {address} is already in use. Stop what listens there, or choose another with --listen."

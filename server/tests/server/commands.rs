@@ -1,9 +1,11 @@
+use std::fs::File;
 use std::process::Output;
+use std::time::Duration;
 
 use muster_testkit::World;
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::MUSTER;
 use crate::visits::{VIEWER, status};
@@ -64,6 +66,25 @@ async fn a_port_in_use_is_refused_before_anything_is_made() {
     assert!(complaint(second).contains("is already in use"));
     assert!(!other.exists());
     assert_eq!(status(world.get("/readyz")).await, 200);
+}
+
+#[tokio::test]
+async fn a_start_outlasts_what_still_holds_the_port_and_the_folder() {
+    let mut world = World::start(MUSTER).await;
+    world.stop().await;
+    let port = TcpListener::bind(world.url().trim_start_matches("http://")).await.unwrap();
+    let folder = File::open(world.data().join("lock")).unwrap();
+    folder.lock().unwrap();
+    let release = async {
+        tokio::time::sleep(Duration::from_millis(150)).await;
+        drop(port);
+        tokio::time::sleep(Duration::from_millis(150)).await;
+        drop(folder);
+    };
+
+    tokio::join!(world.serve(), release);
+
+    assert_eq!(world.create_workspace(json!({ "name": "shop" })).await.slug, "shop");
 }
 
 #[tokio::test]

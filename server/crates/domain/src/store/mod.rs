@@ -46,7 +46,7 @@ struct Inner {
     _folder: Folder,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StoreOptions {
     /// Made if missing, and locked for as long as the store is open.
     pub folder: PathBuf,
