@@ -76,22 +76,20 @@ impl CommitStyle {
     /// Git reads trailers from the last paragraph only, so none that the agent wrote counts as one.
     pub fn message_for(&self, task: &Task, agent: &Agent, summary: &str) -> String {
         let summary = abridge(summary, SUMMARY_CHARS).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
-        let text = filled(&self.message, [&task.title, &closing_nothing(&summary), &task.id.to_string(), &agent.name]);
-        format!(
-            "{}\n\nMuster-Task: {}\n",
-            Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or(&task.title),
-            task.id
-        )
+        let [title, summary] = [&task.title, &summary].map(|text| closing_nothing(text));
+        let text = filled(&self.message, [&title, &summary, &task.id.to_string(), &agent.name]);
+        format!("{}\n\nMuster-Task: {}\n", Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or(&title), task.id)
     }
 }
 
 /// An agent that writes "fixes #7" means a task, but a forge would close its issue 7. It does not for "fixes (#7)".
-fn closing_nothing(summary: &str) -> String {
+fn closing_nothing(text: &str) -> String {
     const STEMS: [&str; 4] = ["clos", "fix", "resolv", "implement"];
     let mut closing = false;
-    let words = summary.split_inclusive(char::is_whitespace).map(|piece| {
+    let words = text.split_inclusive(char::is_whitespace).map(|piece| {
         let word = piece.trim_end();
-        let inert = if closing && (word.contains('#') || word.contains("/issues/")) {
+        let numbered = word.split('#').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+        let inert = if closing && (numbered || word.contains("/issues/")) {
             format!("({word}){}", &piece[word.len()..])
         } else {
             piece.into()
