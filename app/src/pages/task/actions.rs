@@ -172,15 +172,9 @@ pub(super) fn Cancel(task: StoredValue<Id>) -> impl IntoView {
     };
     view! {
         <Button on_click=move || asking.show()>"Cancel task"</Button>
-        <Dialog title="Cancel this task?" state=asking>
-            <Form fields on_submit=cancel>
-                <p>"Its agent and its subtasks stop, and its work is not merged. You can retry it later."</p>
-                <div class="actions">
-                    <Button on_click=move || asking.finish()>"Keep it"</Button>
-                    <Button class="danger" starts=fields.mutation>"Yes, cancel it"</Button>
-                </div>
-            </Form>
-        </Dialog>
+        <Confirm title="Cancel this task?" asking fields class="danger" yes="Yes, cancel it" on_yes=cancel>
+            "Its agent and its subtasks stop, and its work is not merged. You can retry it later."
+        </Confirm>
     }
 }
 
@@ -197,12 +191,31 @@ pub(super) fn Revert(task: StoredValue<Id>, possible: Signal<bool>) -> impl Into
     });
     view! {
         <Show when=move || possible.get()><Button on_click=move || asking.show()>"Revert"</Button></Show>
-        <Dialog title="Revert this task?" state=asking>
-            <Form fields on_submit=revert>
-                <p>"A new task takes its change back. That goes through the pipeline like any other."</p>
+        <Confirm title="Revert this task?" asking fields class="primary" yes="Yes, revert it" on_yes=revert>
+            "A new task takes its change back. That goes through the pipeline like any other."
+        </Confirm>
+    }
+}
+
+/// Asks before an action, whose consequences are the children.
+#[component]
+fn Confirm(
+    title: &'static str,
+    asking: DialogState,
+    fields: Fields,
+    class: &'static str,
+    yes: &'static str,
+    #[prop(into)] on_yes: Callback<()>,
+    children: ChildrenFn,
+) -> impl IntoView {
+    let consequences = StoredValue::new(children);
+    view! {
+        <Dialog title state=asking>
+            <Form fields on_submit=on_yes>
+                <p>{consequences.read_value()()}</p>
                 <div class="actions">
                     <Button on_click=move || asking.finish()>"Keep it"</Button>
-                    <Button class="primary" starts=fields.mutation>"Yes, revert it"</Button>
+                    <Button class starts=fields.mutation>{yes}</Button>
                 </div>
             </Form>
         </Dialog>

@@ -13,11 +13,11 @@ use crate::runs::with_files;
 
 /// Each as it comes, and with the option that helps it most.
 pub(super) const PEERS: [Peer; 5] = [
-    Peer { name: "LangGraph", kind: Kind::Peer, library: "langgraph", options: &[] },
-    Peer { name: "LangGraph, delta channel", kind: Kind::Peer, library: "langgraph", options: &["--delta"] },
-    Peer { name: "DBOS", kind: Kind::Peer, library: "dbos", options: &[] },
-    Peer { name: "DBOS, WAL", kind: Kind::Peer, library: "dbos", options: &["--wal"] },
-    Peer { name: "Control: a client that stores nothing", kind: Kind::Control, library: "openai", options: &[] },
+    Peer { name: "LangGraph", kind: Kind::Peer, package: "langgraph", options: &[] },
+    Peer { name: "LangGraph, delta channel", kind: Kind::Peer, package: "langgraph", options: &["--delta"] },
+    Peer { name: "DBOS", kind: Kind::Peer, package: "dbos", options: &[] },
+    Peer { name: "DBOS, WAL", kind: Kind::Peer, package: "dbos", options: &["--wal"] },
+    Peer { name: "Control: a client that stores nothing", kind: Kind::Control, package: "openai", options: &[] },
 ];
 
 const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers");
@@ -25,8 +25,8 @@ const SCRIPTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/peers");
 pub(super) struct Peer {
     pub(super) name: &'static str,
     pub(super) kind: Kind,
-    /// Its script is `peers/LIBRARY_agent.py`, and `bin/bench` installs `peers/requirements/LIBRARY.txt` for it.
-    library: &'static str,
+    /// Its script is `peers/PACKAGE_agent.py`, and `bin/bench` installs `peers/requirements/PACKAGE.txt` for it.
+    package: &'static str,
     options: &'static [&'static str],
 }
 
@@ -44,9 +44,9 @@ impl Running {
     pub(super) fn start(peer: &Peer, installed: &Path, model: &Model) -> Self {
         let folder = with_files(FILES, Repo::folder);
         let database = folder.path().join("state.db");
-        let python = installed.join(peer.library).join("bin/python");
+        let python = installed.join(peer.package).join("bin/python");
         let mut process = Command::new(&python)
-            .arg(format!("{SCRIPTS}/{}_agent.py", peer.library))
+            .arg(format!("{SCRIPTS}/{}_agent.py", peer.package))
             .args(peer.options)
             .current_dir(folder.path())
             .env_clear()

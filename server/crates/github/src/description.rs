@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use muster_domain::workspaces::ISSUE_REFERENCES;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
 
 use crate::text::{clip, one_line};
@@ -15,8 +16,6 @@ const CUT_NOTE: &str = "\n*The rest does not fit here. The task's page in Muster
 
 /// A space of no width, which GitHub does not read across.
 const GAP: char = '\u{200B}';
-/// Before a digit, each of these refers to an issue.
-const REFERENCES: [&str; 4] = ["#", "gh-", "/issues/", "/pull/"];
 
 /// One line in which mentions and references read the same and do nothing. A merge copies it into a commit message,
 /// where a code span would not help.
@@ -51,7 +50,7 @@ fn opens_mention(text: &str) -> bool {
 
 fn opens_reference(text: &str) -> bool {
     let text = text.to_ascii_lowercase();
-    REFERENCES.iter().any(|reference| text.ends_with(reference))
+    ISSUE_REFERENCES.iter().any(|reference| text.ends_with(reference))
 }
 
 /// If someone has deleted one of the marks, all of the body is theirs.

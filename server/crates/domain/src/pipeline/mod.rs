@@ -27,7 +27,7 @@ pub use reviews::{NewReview, discard_tests, record_review, submit_tests};
 pub(crate) use route::delivery;
 pub use route::{go_on, is_ready};
 use sea_orm::ActiveValue::Set;
-pub use tracker::{StageState, Tracked, track};
+pub use tracker::{StageState, Tracked, outline, track};
 pub(crate) use work::complete_by_subtasks;
 pub use work::{
     Beginning, Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,

@@ -89,3 +89,22 @@ pub async fn track(db: &Db, task: &Task) -> Result<Vec<Tracked>> {
     }
     Ok(stages)
 }
+
+/// The stages of [`track`] that follow from the task and the rules alone, so that a list reads nothing more.
+pub fn outline(task: &Task, rules: &[Rule]) -> Vec<Stage> {
+    use Stage::{Checks, Merge, Plan, PlanApproval, PullRequest};
+    let planned = matches!(task.stage, Plan | PlanApproval) || task.plan.is_some();
+    let mut stages = Vec::from_iter(planned.then_some(Plan));
+    for rule in rules {
+        let stage = match (rule.stage, task.stage) {
+            (Plan, _) if task.status != Status::Pending => continue,
+            // A task can be delivered otherwise than its pipeline says, such as to a feature branch.
+            (Merge | PullRequest, Merge | PullRequest) => task.stage,
+            (stage, _) => stage,
+        };
+        if (rule.paths.is_empty() || stage == Checks || stage == task.stage) && !stages.contains(&stage) {
+            stages.push(stage);
+        }
+    }
+    stages
+}

@@ -13,6 +13,8 @@ use crate::{Actor, Error, Json, Result, Right, Tx, WorkspaceId};
 const AUTHOR: Field = Field { name: "author", label: "author", max_chars: 300 };
 const MESSAGE: Field = Field { name: "message", label: "commit message", max_chars: 2000 };
 const PLACEHOLDERS: [&str; 4] = ["{title}", "{summary}", "{number}", "{agent}"];
+/// Before a digit, each of these refers to an issue on a forge, in any letter case.
+pub const ISSUE_REFERENCES: [&str; 4] = ["#", "gh-", "/issues/", "/pull/"];
 /// How much of the agent's summary goes into a message.
 const SUMMARY_CHARS: usize = 4000;
 
@@ -88,18 +90,20 @@ fn closing_nothing(text: &str) -> String {
     let mut closing = false;
     let words = text.split_inclusive(char::is_whitespace).map(|piece| {
         let word = piece.trim_end();
-        let numbered = word.split('#').skip(1).any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-        let inert = if closing && (numbered || word.contains("/issues/")) {
-            format!("({word}){}", &piece[word.len()..])
-        } else {
-            piece.into()
-        };
+        let inert =
+            if closing && names_issue(word) { format!("({word}){}", &piece[word.len()..]) } else { piece.into() };
         if !word.is_empty() {
             closing = STEMS.iter().any(|stem| word.to_lowercase().contains(stem));
         }
         inert
     });
     words.collect()
+}
+
+fn names_issue(word: &str) -> bool {
+    let word = word.to_ascii_lowercase();
+    let mut rests = ISSUE_REFERENCES.iter().flat_map(|reference| word.split(reference).skip(1));
+    rests.any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 /// In one pass, so that a value which looks like a placeholder stays as it is.

@@ -8,7 +8,7 @@ mod record;
 mod repository;
 pub mod supplies;
 
-pub use commits::{CommitStyle, MergeStyle, set_commit_style};
+pub use commits::{CommitStyle, ISSUE_REFERENCES, MergeStyle, set_commit_style};
 pub use edit::{NewWorkspace, WorkspaceChanges, create, update};
 pub use pipeline::{Gate, Pipeline, Preset, Rule, USUAL_DEADLINE, presets, set_pipeline};
 use record::{ActiveModel, Column, Entity};

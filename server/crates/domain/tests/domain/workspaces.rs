@@ -113,6 +113,7 @@ async fn a_commit_message_is_filled_in_once_and_a_wrong_style_is_refused() {
         "feat: Print {agent} (#1)\n\nUses {title}.\n\nMuster-Task: 1\n"
     );
     assert!(style.message_for(&task, &coder, "This Fixes:  #7 like #8.").contains("Fixes:  (#7) like #8."));
+    assert!(style.message_for(&task, &coder, "Closes GH-7").contains("Closes (GH-7)"));
     let task = fixture.task(fixture.create(for_coder("Fix #7 and fix C# builds")).await).await;
     assert!(style.message_for(&task, &coder, "").starts_with("feat: Fix (#7) and fix C# builds (#2)\n"));
     assert_eq!(style.author_for(&coder), ("Shop Bot".into(), "bot@example.com".into()));

@@ -1,8 +1,7 @@
 //! How far a task has come: its stages, its branches, and what it has submitted.
 
 use async_graphql::{Context, Enum, Object, SimpleObject};
-use muster_domain::workspaces::Rule;
-use muster_domain::{Db, Result, TaskId, approvals, pipeline, pulls, receipts, tasks};
+use muster_domain::{Db, Result, TaskId, approvals, pipeline, pulls, receipts};
 
 use super::Stage;
 use super::task::Record;
@@ -67,7 +66,7 @@ impl TaskProgress<'_> {
 
     /// An outline of `stages` that is cheap in a list: each kind that holds for all paths, and the one that it is in.
     async fn outline(&self, ctx: &Context<'_>) -> Result<Vec<Stage>> {
-        let outline = outline(self.0, self.0.workspace(ctx.db()).await?.rules());
+        let outline = pipeline::outline(self.0, self.0.workspace(ctx.db()).await?.rules());
         Ok(outline.into_iter().map(Into::into).collect())
     }
 
@@ -100,24 +99,6 @@ impl TaskProgress<'_> {
         };
         self.0.loaders().progress.pending_approval.optional(self.0.id, load).await
     }
-}
-
-fn outline(task: &tasks::Task, rules: &[Rule]) -> Vec<tasks::Stage> {
-    use tasks::Stage::{Checks, Merge, Plan, PlanApproval, PullRequest};
-    let planned = matches!(task.stage, Plan | PlanApproval) || task.plan.is_some();
-    let mut stages = Vec::from_iter(planned.then_some(Plan));
-    for rule in rules {
-        let stage = match (rule.stage, task.stage) {
-            (Plan, _) if task.status != tasks::Status::Pending => continue,
-            // A task can be delivered otherwise than its pipeline says, such as to a feature branch.
-            (Merge | PullRequest, Merge | PullRequest) => task.stage,
-            (stage, _) => stage,
-        };
-        if (rule.paths.is_empty() || stage == Checks || stage == task.stage) && !stages.contains(&stage) {
-            stages.push(stage);
-        }
-    }
-    stages
 }
 
 #[derive(SimpleObject)]
