@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use cynic::Operation;
 use futures::future::BoxFuture;
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 /// Turns a GraphQL request into its response: in process while the server renders, over HTTP in the browser.
 #[derive(Clone)]
@@ -37,9 +38,9 @@ impl Executor {
     }
 }
 
-pub(super) fn decode<T: DeserializeOwned>(answer: Answer) -> Result<T, Failure> {
-    T::deserialize(&answer?).map_err(|error| Failure {
-        message: format!("The server's answer does not fit this page ({error}). Reload the page."),
-        field: None,
-    })
+pub(super) fn request<Q, V: Serialize>(operation: Operation<Q, V>) -> Value {
+    fn join(query: String, name: Option<&str>, variables: Option<Value>) -> Value {
+        json!({ "query": query, "operationName": name, "variables": variables })
+    }
+    join(operation.query, operation.operation_name.as_deref(), serde_json::to_value(&operation.variables).ok())
 }

@@ -1,5 +1,6 @@
 //! The dashboard's side of the GraphQL API. Each page declares the fields that it shows, next to its view.
 
+mod decode;
 mod executor;
 mod mutation;
 mod once;

@@ -3,9 +3,12 @@
 use cynic::Operation;
 use leptos::{prelude::*, task::spawn_local};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::executor::{Answer, Executor, Failure, decode};
+use super::{
+    decode::decode,
+    executor::{Answer, Executor, Failure, request},
+};
 use crate::live::{Change, Live};
 
 /// The state of one form or button: whether it waits for the server, and why it last failed.
@@ -33,7 +36,7 @@ impl Mutation {
         operation: Operation<M, V>,
         done: impl FnOnce(M) + 'static,
     ) {
-        self.start(json!(operation), Box::new(|answer| decode(answer).map(done)));
+        self.start(request(operation), Box::new(|answer| decode(answer).map(done)));
     }
 
     /// For when the answer is of no use, since the page is read again anyway.
@@ -42,7 +45,7 @@ impl Mutation {
     }
 
     pub(crate) fn tell_then<M, V: Serialize>(self, operation: Operation<M, V>, done: impl FnOnce() + 'static) {
-        self.start(json!(operation), Box::new(|answer| answer.map(|_| done())));
+        self.start(request(operation), Box::new(|answer| answer.map(|_| done())));
     }
 
     fn start(self, request: Value, finish: Box<dyn FnOnce(Answer) -> Result<(), Failure>>) {

@@ -4,9 +4,12 @@ use cynic::Operation;
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local_scoped_with_cancellation};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::executor::{Answer, Executor, Failure, decode};
+use super::{
+    decode::decode,
+    executor::{Answer, Executor, Failure, request},
+};
 use crate::live::{Change, Live};
 
 /// For use in an effect, whose next run abandons it. After a failure it is tried again whenever the whole page is read
@@ -16,7 +19,7 @@ pub(crate) fn once<Q: DeserializeOwned, V: Serialize>(
     failure: RwSignal<Option<Failure>>,
     done: impl Fn(Q) + 'static,
 ) {
-    insist(json!(operation), failure, Box::new(move |answer| decode(answer).map(&done)));
+    insist(request(operation), failure, Box::new(move |answer| decode(answer).map(&done)));
 }
 
 fn insist(request: Value, failure: RwSignal<Option<Failure>>, finish: Box<dyn Fn(Answer) -> Result<(), Failure>>) {

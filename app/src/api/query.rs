@@ -6,9 +6,12 @@ use cynic::Operation;
 use futures::{StreamExt, channel::mpsc};
 use leptos::{prelude::*, task::spawn_local_scoped_with_cancellation};
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::executor::{Answer, Executor, Failure, decode};
+use super::{
+    decode::decode,
+    executor::{Answer, Executor, Failure, request},
+};
 use crate::{
     clock::sleep,
     components::{LoadFailure, when},
@@ -34,7 +37,7 @@ impl<Q: DeserializeOwned + Clone + PartialEq + Send + Sync> Query<Q> {
         operation: impl Fn() -> Operation<Q, V> + Send + Sync + 'static,
         cares: impl Fn(&Change) -> bool + Send + Sync + 'static,
     ) -> Self {
-        let request = Memo::new(move |_| json!(operation()));
+        let request = Memo::new(move |_| request(operation()));
         let query = Self {
             first: read_once(request),
             data: RwSignal::new(None),
