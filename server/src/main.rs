@@ -5,7 +5,9 @@ mod cli;
 mod demo;
 mod http;
 mod init;
+mod negotiation;
 mod pages;
+mod schema;
 mod serve;
 mod server;
 

@@ -33,10 +33,7 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
 }
 
 pub(crate) fn resident(world: &World) -> String {
-    let status = fs::read_to_string(format!("/proc/{}/status", world.pid())).expect("the server's status");
-    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("its resident size");
-    let kibibytes: f64 = line.trim().trim_end_matches(" kB").parse().expect("a number");
-    format!("{:.1} MB", kibibytes * 1024.0 / 1e6)
+    format!("{:.1} MB", world.resident_bytes() as f64 / 1e6)
 }
 
 /// Of the threads that are alive.

@@ -3,22 +3,28 @@
 use std::fmt::Display;
 use std::sync::Arc;
 
-use async_graphql::Variables;
+use async_graphql::{Value, Variables};
 use axum::Json;
 use axum::body::Bytes;
 use axum::extract::ws::WebSocketUpgrade;
 use axum::extract::ws::rejection::WebSocketUpgradeRejection;
 use axum::extract::{FromRequest, Query, Request, State};
-use axum::http::{HeaderValue, StatusCode, Uri, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use muster_domain::Error;
 use serde::Deserialize;
+use serde_json::json;
 
 use super::credential::Credential;
+use super::nulls::Nulls;
 use super::{Site, socket};
+use crate::negotiation::weight;
 
-/// The longest description fits, however it is escaped.
-pub(super) const MAX_BYTES: usize = 4 * 1024 * 1024;
+/// The largest artifact fits, in base64.
+pub(super) const MAX_BYTES: usize = 16 * 1024 * 1024;
+const JSON: &str = "application/json";
+/// A client that asks for this type can tell by the status whether its request was run.
+const GRAPHQL_RESPONSE: &str = "application/graphql-response+json";
 
 /// The body is read only once the caller is known.
 pub(super) async fn post(
@@ -27,6 +33,11 @@ pub(super) async fn post(
     request: Request,
 ) -> Result<Response, Refusal> {
     let actor = credential.actor(&site.store).await?;
+    let wanted = media_type(request.headers());
+    if weight(request.headers(), header::CONTENT_TYPE, &[JSON]).is_none() {
+        let refusal = Refusal(Error::invalid("", format!("Send the header Content-Type: {JSON}.")));
+        return Ok((StatusCode::UNSUPPORTED_MEDIA_TYPE, refusal).into_response());
+    }
     let body = Bytes::from_request(request, &()).await.map_err(|rejection| match rejection.status() {
         StatusCode::PAYLOAD_TOO_LARGE => {
             let message = format!("The request is too large. The limit is {} MiB.", MAX_BYTES >> 20);
@@ -35,7 +46,7 @@ pub(super) async fn post(
         _ => malformed(rejection),
     })?;
     let request: async_graphql::Request = serde_json::from_slice(&body).map_err(malformed)?;
-    Ok(answer(site.api.execute(request.data(actor)).await))
+    run(&site, request.data(actor), wanted).await
 }
 
 pub(super) async fn get(
@@ -43,6 +54,7 @@ pub(super) async fn get(
     credential: Credential,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
     uri: Uri,
+    headers: HeaderMap,
 ) -> Result<Response, Refusal> {
     if let Ok(upgrade) = upgrade {
         return socket::accept(site, credential, upgrade).await;
@@ -56,7 +68,20 @@ pub(super) async fn get(
         let refusal = Refusal(Error::invalid("", "A mutation must be sent with POST."));
         return Ok((StatusCode::METHOD_NOT_ALLOWED, [(header::ALLOW, "POST")], refusal).into_response());
     }
-    Ok(answer(site.api.execute(request).await))
+    run(&site, request, media_type(&headers)).await
+}
+
+async fn run(site: &Site, request: async_graphql::Request, media_type: &'static str) -> Result<Response, Refusal> {
+    if request.query.is_empty() {
+        return Err(malformed("it has no query").into());
+    }
+    let nulls = Nulls::of(&request);
+    Ok(answer(nulls.fill(site.api.execute(request).await), media_type))
+}
+
+fn media_type(request: &HeaderMap) -> &'static str {
+    let [json, graphql] = [JSON, GRAPHQL_RESPONSE].map(|name| weight(request, header::ACCEPT, &[name]).unwrap_or(0.0));
+    if graphql > 0.0 && graphql >= json { GRAPHQL_RESPONSE } else { JSON }
 }
 
 /// Why a request was not run at all.
@@ -77,7 +102,7 @@ impl IntoResponse for Refusal {
             Error::LeaseLost | Error::Internal(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Error::Invalid { .. } | Error::NotFound(_) | Error::Conflict(_) => StatusCode::BAD_REQUEST,
         };
-        let mut response = (status, answer(muster_graphql::refusal(self.0))).into_response();
+        let mut response = (status, answer(muster_graphql::refusal(self.0), JSON)).into_response();
         if status == StatusCode::UNAUTHORIZED {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
         }
@@ -94,8 +119,15 @@ struct Parameters {
     variables: Option<String>,
 }
 
-fn answer(response: async_graphql::Response) -> Response {
-    ([(header::CACHE_CONTROL, "no-store")], Json(response)).into_response()
+/// A request that was not run has no `data`, not even null.
+fn answer(response: async_graphql::Response, media_type: &'static str) -> Response {
+    let headers = [(header::CACHE_CONTROL, "no-store"), (header::CONTENT_TYPE, media_type)];
+    let errors = &response.errors;
+    if response.data != Value::Null || errors.is_empty() || errors.iter().any(|error| !error.path.is_empty()) {
+        return (headers, Json(response)).into_response();
+    }
+    let status = if media_type == JSON { StatusCode::OK } else { StatusCode::BAD_REQUEST };
+    (status, headers, Json(json!({ "errors": errors }))).into_response()
 }
 
 fn malformed(cause: impl Display) -> Error {

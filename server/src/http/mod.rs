@@ -3,9 +3,11 @@
 mod credential;
 mod cross_site;
 mod dashboard;
+mod explorer;
 mod graphql;
 mod invitation;
 mod login;
+mod nulls;
 mod socket;
 mod throttle;
 
@@ -67,6 +69,7 @@ pub(crate) fn router(site: Site, webhooks: Router) -> Router {
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
     Router::new()
         .route("/graphql", get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::max(graphql::MAX_BYTES)))
+        .route("/explorer", get(explorer::page))
         .merge(forms)
         .fallback_service(get(dashboard::page).with_state(site.clone()))
         .layer(logins(&site))

@@ -19,14 +19,19 @@ use tokio::time::timeout;
 
 use super::Site;
 use super::credential::Credential;
-use super::graphql::{MAX_BYTES, Refusal};
+use super::graphql::Refusal;
+use super::nulls::Nulls;
 
 const PROTOCOL: WebSocketProtocols = WebSocketProtocols::GraphQLWS;
 /// Close codes that the protocol defines.
+const BAD_MESSAGE: u16 = 4400;
+const NOT_GREETED: u16 = 4401;
 const FORBIDDEN: u16 = 4403;
 const TOO_LATE: u16 = 4408;
 /// How long a socket may stay open without saying `connection_init`.
 const GREETING_PATIENCE: Duration = Duration::from_secs(10);
+/// Of a message. The longest description fits, however it is escaped.
+const MAX_BYTES: usize = 4 * 1024 * 1024;
 /// At once, on one socket.
 const MAX_OPERATIONS: usize = 100;
 /// Clients say little, and the default would hold 128 KiB for each of them.
@@ -76,6 +81,9 @@ async fn converse(socket: WebSocket, caller: Caller) {
                     break (close_code::ERROR, String::new());
                 }
             },
+            // For these two, async-graphql has codes of its own choosing.
+            Some(WsMessage::Close(close_code::PROTOCOL, reason)) => break (BAD_MESSAGE, reason),
+            Some(WsMessage::Close(close_code::ERROR, reason)) => break (NOT_GREETED, reason),
             Some(WsMessage::Close(code, reason)) => break (code, reason),
             None => break (close_code::NORMAL, String::new()),
         }
@@ -111,9 +119,10 @@ impl Caller {
             field: "",
             message: format!("A socket may run {MAX_OPERATIONS} operations at once."),
         })?;
+        let nulls = Nulls::of(&request);
         let mut results = self.0.site.api.stream(request.data(self.actor().await?));
         while let Some(response) = results.next().await
-            && responses.send(response).await.is_ok()
+            && responses.send(nulls.fill(response)).await.is_ok()
         {}
         Ok(())
     }

@@ -1,4 +1,5 @@
 use muster_testkit::World;
+use reqwest::header::CONTENT_TYPE;
 use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
@@ -16,7 +17,7 @@ async fn without_a_credential_the_answer_is_401_with_a_code() {
 async fn a_malformed_request_gets_an_error_in_json() {
     let world = World::start(MUSTER).await;
     for sent in [&b""[..], b"{ viewer }", br#"{"query": 1}"#, br#"[{"query": "{ viewer { id } }"}]"#, b"\xff\xfe"] {
-        let (status, body) = answer(world.owner().http(Method::POST, "/graphql").body(sent)).await;
+        let (status, body) = answer(post(&world).body(sent)).await;
         assert_eq!((status, code(&body)), (400, "INVALID"), "{}", String::from_utf8_lossy(sent));
     }
     for query in ["", "{ viewer {", "{ nothing }", "{ task { id } }", r#"{ tasks(first: "x") { totalCount } }"#] {
@@ -27,8 +28,12 @@ async fn a_malformed_request_gets_an_error_in_json() {
 #[tokio::test]
 async fn a_body_over_the_limit_is_refused() {
     let world = World::start(MUSTER).await;
-    let (status, body) = answer(world.owner().http(Method::POST, "/graphql").body(" ".repeat((4 << 20) + 1))).await;
+    let (status, body) = answer(post(&world).body(" ".repeat((16 << 20) + 1))).await;
     assert_eq!((status, code(&body)), (413, "LIMIT"));
+
+    let mut largest = json!({ "query": VIEWER }).to_string();
+    largest += &" ".repeat((16 << 20) - largest.len());
+    assert_eq!(answer(post(&world).body(largest)).await.1["data"]["viewer"]["username"], World::USERNAME);
 }
 
 #[tokio::test]
@@ -117,6 +122,10 @@ async fn introspection_fits_the_limits() {
     );
     let schema = world.graphql(&query, json!({})).await;
     assert!(schema["types"].as_array().unwrap().iter().any(|kind| kind["name"] == "Task"));
+}
+
+fn post(world: &World) -> RequestBuilder {
+    world.owner().http(Method::POST, "/graphql").header(CONTENT_TYPE, "application/json")
 }
 
 async fn answer(request: RequestBuilder) -> (u16, Value) {

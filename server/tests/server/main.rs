@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
+mod assets;
 mod board;
 mod commands;
 mod demo;
@@ -9,7 +10,9 @@ mod errors;
 mod login;
 mod model;
 mod repositories;
+mod responses;
 mod setup;
+mod slow_reader;
 mod subscriptions;
 mod tokens;
 mod visits;

@@ -63,6 +63,13 @@ impl World {
         self.running().id()
     }
 
+    /// The memory that the server holds. Works only on Linux.
+    pub fn resident_bytes(&self) -> usize {
+        let status = fs::read_to_string(format!("/proc/{}/status", self.pid())).expect("the server's status");
+        let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).expect("its resident size");
+        line.trim().trim_end_matches(" kB").parse::<usize>().expect("a number") * 1024
+    }
+
     /// Sets a variable for the processes that start from now on.
     pub fn set_env(&mut self, name: &str, value: impl ToString) {
         self.environment.insert(name.into(), value.to_string());

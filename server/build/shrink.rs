@@ -1,0 +1,33 @@
+//! Makes the WASM module smaller to download. Both steps go by the names of its functions.
+
+use anyhow::Result;
+use walrus::{FunctionKind, Module, ModuleConfig, passes};
+
+/// Leptos keeps a second, asynchronous way to hydrate each view, which only lazy routes use. It is reached through
+/// function pointers, so the linker cannot tell that it is dead.
+pub(crate) fn drop_lazy_hydration(module: &mut Module) {
+    for function in module.funcs.iter_mut() {
+        if let (Some(name), FunctionKind::Local(local)) = (&function.name, &mut function.kind)
+            && name.contains("hydrate_async")
+        {
+            let mut body = local.builder_mut().func_body();
+            body.instrs_mut().clear();
+            body.unreachable();
+        }
+    }
+    passes::gc::run(module);
+}
+
+/// Puts the copies of each generic function side by side, where a compressor finds what they share. Drops the names.
+pub(crate) fn group_functions(wasm: &[u8]) -> Result<Vec<u8>> {
+    let mut config = ModuleConfig::new();
+    config.generate_name_section(false).generate_producers_section(false).function_order(|module, functions| {
+        functions.sort_by_key(|function| module.funcs.get(function.id()).name.as_deref().map(without_hash));
+    });
+    Ok(config.parse(wasm)?.emit_wasm())
+}
+
+/// A mangled name ends in `17h`, 16 hex digits and `E`.
+fn without_hash(name: &str) -> &str {
+    name.rsplit_once("17h").map_or(name, |(path, _)| path)
+}
