@@ -38,6 +38,12 @@ impl NewTable {
         self
     }
 
+    /// Leaves out the rows in which its first column is null, so that writing those costs nothing.
+    pub(crate) fn sparse_index(mut self, columns: &[&'static str]) -> Self {
+        self.indexes.push(self.named_index(columns).and_where(Expr::col(columns[0]).is_not_null()).take());
+        self
+    }
+
     pub(crate) fn unique(mut self, columns: &[&'static str]) -> Self {
         self.indexes.push(self.named_index(columns).unique().take());
         self

@@ -34,16 +34,22 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         [
             big_pk_auto("id"),
             text("kind"),
+            text("topic"),
             text("actor"),
             text("summary"),
             boolean("for_admins"),
+            boolean_null("audited"),
+            big_integer_null("agent_id"),
             big_integer_null("workspace_id"),
             big_integer_null("task_id"),
             time("created_at"),
         ],
     )
     .index(&["workspace_id", "id"])
-    .index(&["task_id", "id"])
+    .sparse_index(&["task_id", "id"])
+    .sparse_index(&["agent_id", "id"])
+    .sparse_index(&["audited", "id"])
+    .index(&["topic", "id"])
     .create(schema)
     .await
 }

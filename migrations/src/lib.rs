@@ -1,11 +1,13 @@
 //! The database schema, for SQLite and PostgreSQL.
 
+mod artifacts;
 mod chats;
 mod columns;
 mod jobs;
 mod money;
 mod people;
 mod proof;
+mod words;
 mod work;
 
 pub use sea_orm_migration::MigratorTrait;
@@ -35,6 +37,8 @@ impl MigrationTrait for FirstSchema {
         work::create(schema).await?;
         proof::create(schema).await?;
         money::create(schema).await?;
+        artifacts::create(schema).await?;
+        words::create(schema).await?;
         jobs::create(schema).await
     }
 

@@ -7,17 +7,30 @@ use crate::columns::*;
 pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     table(
         "people",
-        [big_pk_auto("id"), text_uniq("username"), text("password_hash"), text("standing"), time("created_at")],
+        [
+            big_pk_auto("id"),
+            text_uniq("username"),
+            text_null("name"),
+            text_null("email"),
+            text("password_hash"),
+            text("standing"),
+            boolean("removed"),
+            time("created_at"),
+        ],
     )
     .create(schema)
     .await?;
 
-    table("logins", [text("hash"), big_integer_null("person_id"), text("data"), time("expires_at")])
-        .key(&["hash"])
-        .refer("person_id", "people")
-        .index(&["expires_at"])
-        .create(schema)
-        .await?;
+    table(
+        "logins",
+        [text("hash"), big_integer_null("person_id"), text("data"), time("created_at"), time("expires_at")],
+    )
+    .key(&["hash"])
+    .refer("person_id", "people")
+    .index(&["person_id"])
+    .index(&["expires_at"])
+    .create(schema)
+    .await?;
 
     table(
         "api_tokens",
@@ -26,12 +39,39 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer("person_id"),
             text("name"),
             text_uniq("hash"),
+            text("scope"),
             time("created_at"),
             time_null("expires_at"),
         ],
     )
     .refer("person_id", "people")
     .index(&["person_id"])
+    .create(schema)
+    .await?;
+
+    table(
+        "invitations",
+        [
+            big_pk_auto("id"),
+            text_uniq("hash"),
+            text("note"),
+            text("standing"),
+            text("workspaces"),
+            big_integer("inviter_id"),
+            time("expires_at"),
+        ],
+    )
+    .refer("inviter_id", "people")
+    .create(schema)
+    .await?;
+
+    table(
+        "idempotency_keys",
+        [big_integer("person_id"), text("key"), text("request"), big_integer("made"), time("created_at")],
+    )
+    .key(&["person_id", "key"])
+    .refer("person_id", "people")
+    .index(&["created_at"])
     .create(schema)
     .await?;
 
@@ -51,11 +91,5 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         ],
     )
     .create(schema)
-    .await?;
-
-    table("role_models", [text("role"), big_integer("model_id")])
-        .key(&["role"])
-        .refer("model_id", "models")
-        .create(schema)
-        .await
+    .await
 }

@@ -90,6 +90,7 @@ async fn decisions(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
         [
             big_integer("id"),
             big_integer("task_id"),
+            big_integer("workspace_id"),
             big_integer_null("receipt_id"),
             text("kind"),
             text("key"),
@@ -100,6 +101,7 @@ async fn decisions(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text_null("commit"),
             text("plan"),
             boolean("carried_out"),
+            text("told"),
             text("status"),
             text("summary"),
             text_null("decided_by"),
@@ -114,6 +116,8 @@ async fn decisions(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .index(&["receipt_id", "id"])
     .index(&["task_id", "id"])
     .index(&["status", "id"])
+    .index(&["workspace_id", "id"])
+    .index(&["workspace_id", "status", "id"])
     .create(schema)
     .await?;
 

@@ -4,26 +4,27 @@ use sea_orm_migration::prelude::*;
 
 use crate::columns::*;
 
-/// Each built-in role starts with one agent.
-const AGENTS: [(&str, &str); 9] = [
-    ("Concierge", "concierge"),
-    ("Lead", "lead"),
-    ("Coder", "coder"),
-    ("Reviewer", "reviewer"),
-    ("Tester", "tester"),
-    ("Architect", "architect"),
-    ("PM", "pm"),
-    ("Security", "security"),
-    ("DevOps", "devops"),
+/// Each built-in role, the agent that it starts with, and what it is for.
+const ROLES: [(&str, &str, &str); 9] = [
+    ("concierge", "Concierge", "Talks with people, and turns their requests into tasks."),
+    ("lead", "Lead", "Splits a large request into tasks, and may judge plans."),
+    ("coder", "Coder", "Changes the code."),
+    ("reviewer", "Reviewer", "Reads each change before a person is asked."),
+    ("tester", "Tester", "Writes and runs tests."),
+    ("architect", "Architect", "Answers questions of design, and plans."),
+    ("pm", "PM", "Works out what to build, and plans."),
+    ("security", "Security", "Looks for what an attacker could use."),
+    ("devops", "DevOps", "Changes builds, pipelines and deployment."),
 ];
 
 pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
-    workspaces_and_agents(schema).await?;
+    workspaces(schema).await?;
+    agents(schema).await?;
     tasks(schema).await?;
     runs(schema).await
 }
 
-async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+async fn workspaces(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     table(
         "workspaces",
         [
@@ -39,6 +40,7 @@ async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> 
             text("pipeline"),
             text("commit_style"),
             text("state"),
+            boolean("second_person"),
             text_null("setup_command"),
             text_null("check_command"),
             time("created_at"),
@@ -59,15 +61,57 @@ async fn workspaces_and_agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> 
         .create(schema)
         .await?;
 
-    table("agents", [big_pk_auto("id"), text_uniq("name"), text("role"), big_integer_null("model_id")])
-        .refer("model_id", "models")
-        .index(&["role"])
+    table("members", [big_integer("person_id"), big_integer("workspace_id")])
+        .key(&["person_id", "workspace_id"])
+        .refer("person_id", "people")
+        .refer("workspace_id", "workspaces")
+        .index(&["workspace_id"])
         .create(schema)
-        .await?;
-    let agents = AGENTS.map(|(name, role)| [name.into(), role.into()]);
-    schema
-        .exec_stmt(Query::insert().into_table("agents").columns(["name", "role"]).values_from_panic(agents).take())
         .await
+}
+
+async fn agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
+    table(
+        "roles",
+        [
+            big_pk_auto("id"),
+            text_uniq("name"),
+            text("based_on"),
+            text("description"),
+            text_null("prompt"),
+            text("withheld_tools"),
+            big_integer_null("model_id"),
+        ],
+    )
+    .refer("model_id", "models")
+    .create(schema)
+    .await?;
+    let roles = ROLES.map(|(role, _, description)| [role, role, description, "[]"].map(Expr::from));
+    let columns = ["name", "based_on", "description", "withheld_tools"];
+    schema.exec_stmt(Query::insert().into_table("roles").columns(columns).values_from_panic(roles).take()).await?;
+
+    table(
+        "agents",
+        [
+            big_pk_auto("id"),
+            text_uniq("name"),
+            text("role"),
+            text("role_name"),
+            text("capabilities"),
+            text("instructions"),
+            boolean("offline"),
+            big_integer_null("model_id"),
+        ],
+    )
+    .refer("model_id", "models")
+    .index(&["role"])
+    .index(&["role_name"])
+    .create(schema)
+    .await?;
+    let agents =
+        ROLES.map(|(role, name, _)| [name, role, role, "[]", ""].map(Expr::from).into_iter().chain([false.into()]));
+    let columns = ["name", "role", "role_name", "capabilities", "instructions", "offline"];
+    schema.exec_stmt(Query::insert().into_table("agents").columns(columns).values_from_panic(agents).take()).await
 }
 
 async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
@@ -80,10 +124,10 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer("id"),
             big_integer("workspace_id"),
             big_integer("owner_id"),
+            big_integer("creator_id"),
             big_integer_null("origin_id"),
             big_integer_null("agent_id"),
             text("title"),
-            text("folded_title"),
             text("description"),
             text("priority"),
             text("files"),
@@ -110,6 +154,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text_null("base_commit"),
             text_null("work_commit"),
             text_null("feedback"),
+            integer("edits"),
             integer("reworks"),
             text("failed_agents"),
             text_null("answer"),
@@ -120,15 +165,17 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .key(&["id"])
     .refer("workspace_id", "workspaces")
     .refer("owner_id", "people")
+    .refer("creator_id", "people")
     .refer("origin_id", "conversations")
     .refer("parent_id", "tasks")
     .refer("reverts_id", "tasks")
-    .index(&["parent_id", "id"])
-    .index(&["reverts_id"])
+    .sparse_index(&["parent_id", "id"])
+    .sparse_index(&["reverts_id"])
     .refer("agent_id", "agents")
     .index(&["workspace_id", "id"])
     .index(&["workspace_id", "status", "id"])
     .index(&["status", "id"])
+    .sparse_index(&["agent_id", "status", "workspace_id"])
     .create(schema)
     .await?;
 
@@ -160,8 +207,8 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .create(schema)
     .await?;
 
-    table("task_counts", [big_integer("workspace_id"), text("status"), big_integer("count")])
-        .key(&["workspace_id", "status"])
+    table("task_counts", [text("day"), big_integer("workspace_id"), text("status"), big_integer("count")])
+        .key(&["day", "workspace_id", "status"])
         .refer("workspace_id", "workspaces")
         .create(schema)
         .await?;
@@ -182,6 +229,7 @@ async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer("person_id"),
             text("subject"),
             big_integer_null("task_id"),
+            big_integer_null("workspace_id"),
             boolean("closed"),
             integer("context_from"),
             text("system"),
@@ -193,6 +241,7 @@ async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .refer("person_id", "people")
     .refer("task_id", "tasks")
     .index(&["subject", "id"])
+    .index(&["person_id", "closed"])
     .create(schema)
     .await?;
 
@@ -212,7 +261,8 @@ async fn runs(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .refer("run_id", "runs")
     // A call's result has one place in its transcript, so this also allows only one result per call.
     .unique(&["run_id", "position"])
-    .index(&["shown_on_task_id", "id"])
+    .sparse_index(&["shown_on_task_id", "id"])
+    .index(&["agent_id", "id"])
     .create(schema)
     .await
 }

@@ -3,8 +3,8 @@
 use std::io::{self, IsTerminal};
 
 use anyhow::ensure;
-use muster_domain::Store;
 use muster_domain::people::{self, Credentials, tokens};
+use muster_domain::{Scope, Store};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::cli::{self, Init};
@@ -14,7 +14,8 @@ pub(crate) async fn run(Init { username, storage }: Init) -> anyhow::Result<()> 
     ensure!(!people::has_owner(store.db()).await?, "This Muster already has an owner. Sign in instead.");
     let password = cli::secret_variable("MUSTER_PASSWORD").map_or_else(ask_for_password, Ok)?;
     let owner = people::create_owner(&store, Credentials { username, password }).await?;
-    let token = store.write(async move |tx| tokens::create(&tx, &owner, "muster init", None).await).await?;
+    let token =
+        store.write(async move |tx| tokens::create(&tx, &owner, "muster init", None, Scope::default()).await).await?;
     println!("{}", token.expose_secret());
     Ok(())
 }

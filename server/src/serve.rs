@@ -7,7 +7,7 @@ use muster_agents::models::HttpModel;
 use muster_domain::people;
 
 use crate::cli::Serve;
-use crate::http::{Invitation, LinkToken};
+use crate::http::{ConsoleLink, LinkToken};
 use crate::server::{Server, Settings};
 
 pub(crate) async fn run(options: Serve) -> anyhow::Result<()> {
@@ -23,9 +23,9 @@ pub(crate) async fn run(options: Serve) -> anyhow::Result<()> {
     let server = Server::open(settings).await?;
     if people::has_owner(server.store().db()).await? {
         server.announce("Muster is running at", "/");
-        return server.run(Invitation::None).await;
+        return server.run(ConsoleLink::None).await;
     }
     let token = LinkToken::new();
     server.announce("Muster is running. Create its owner with this one-time link:", &format!("/setup?token={token}"));
-    server.run(Invitation::SetUp(token)).await
+    server.run(ConsoleLink::SetUp(token)).await
 }

@@ -25,7 +25,7 @@ use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
-use crate::http::{self, Invitation, Site};
+use crate::http::{self, ConsoleLink, Site};
 
 /// How long requests in flight get to finish once the worker has. Nothing that was accepted is lost if they do not.
 const GRACE: Duration = Duration::from_secs(2);
@@ -70,7 +70,7 @@ impl Server {
         let webhooks = chats.webhooks().merge(github.webhook(store.clone()));
         let crew = Crew::open(store.clone(), models.clone(), model, github, &storage.folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
-        let backend = Backend { store, models, repositories: crew, chat_health, demo };
+        let backend = Backend { store, models, repositories: crew.clone(), handbook: crew, chat_health, demo };
         Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, webhooks, worker, stop })
     }
 
@@ -96,11 +96,11 @@ impl Server {
         }
     }
 
-    pub(crate) async fn run(self, invitation: Invitation) -> anyhow::Result<()> {
+    pub(crate) async fn run(self, console_link: ConsoleLink) -> anyhow::Result<()> {
         let Self { listener, public_url, backend, chats, webhooks, worker, stop, .. } = self;
         tokio::spawn(warn_of_sandbox(backend.repositories.clone()));
         let (store, models) = (backend.store.clone(), backend.models.clone());
-        let router = http::router(Site::new(store.clone(), Api::new(backend), public_url, invitation), webhooks);
+        let router = http::router(Site::new(store.clone(), Api::new(backend), public_url, console_link), webhooks);
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let answer = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(stop.clone().cancelled_owned());

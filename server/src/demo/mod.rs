@@ -17,7 +17,7 @@ use shop::Play;
 use tempfile::TempDir;
 
 use crate::cli::Listen;
-use crate::http::{Invitation, LinkToken};
+use crate::http::{ConsoleLink, LinkToken};
 use crate::server::{Server, Settings};
 
 const OWNER: &str = "visitor";
@@ -56,13 +56,13 @@ pub(crate) async fn run(listen: Listen) -> anyhow::Result<()> {
     let lead =
         "This demo's model is a script. All else is real, and is deleted when you stop it. This link signs you in:";
     server.announce(lead, &format!("/demo?token={token}"));
-    let invitation = Invitation::Demo { token, owner: owner.person() };
+    let console_link = ConsoleLink::Demo { token, owner: owner.person() };
     tokio::spawn(async move {
         if let Err(error) = approve_when_asked(store, owner, first).await {
             tracing::info!(%error, "the demo did not approve its first task");
         }
     });
-    server.run(invitation).await
+    server.run(console_link).await
 }
 
 async fn add_task(

@@ -5,11 +5,11 @@ use std::convert::Infallible;
 use axum::extract::FromRequestParts;
 use axum::http::header::AUTHORIZATION;
 use axum::http::request::Parts;
-use muster_domain::people::{self, LOGIN_PERSON, Logins, tokens};
-use muster_domain::{Actor, Error, PersonId, Result, Store};
+use muster_domain::people::{logins, tokens};
+use muster_domain::{Actor, Error, Result, Store};
 use secrecy::{ExposeSecret, SecretString};
+use tower_sessions::Session;
 use tower_sessions::session::Id;
-use tower_sessions::{Session, SessionStore};
 
 pub(super) enum Credential {
     Token(SecretString),
@@ -28,11 +28,7 @@ impl Credential {
     pub(super) async fn actor(&self, store: &Store) -> Result<Actor> {
         match self {
             Self::Token(token) => tokens::authenticate(store.db(), token.expose_secret()).await,
-            Self::Login(id) => {
-                let login = Logins(store.clone()).load(id).await.map_err(Error::internal)?;
-                let person = login.and_then(|login| login.data.get(LOGIN_PERSON)?.as_i64());
-                people::actor(store.db(), PersonId(person.ok_or(Error::Unauthenticated)?)).await
-            }
+            Self::Login(id) => logins::authenticate(store.db(), id).await,
             Self::None => Err(Error::Unauthenticated),
         }
     }

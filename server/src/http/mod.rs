@@ -1,13 +1,15 @@
 //! Every address that the server answers at.
 
+mod artifacts;
+mod console_link;
 mod credential;
 mod cross_site;
 mod dashboard;
 mod explorer;
 mod graphql;
-mod invitation;
 mod login;
 mod nulls;
+mod sign_up;
 mod socket;
 mod throttle;
 
@@ -19,8 +21,8 @@ use axum::http::{HeaderName, HeaderValue, StatusCode, header};
 use axum::middleware::{from_fn_with_state, map_response};
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
-pub(crate) use invitation::{Invitation, LinkToken};
-use muster_domain::people::{self, Logins};
+pub(crate) use console_link::{ConsoleLink, LinkToken};
+use muster_domain::people::{self, logins::Logins};
 use muster_domain::{Error, Store};
 use muster_graphql::Api;
 use throttle::Throttle;
@@ -49,13 +51,13 @@ pub(crate) struct Site {
     store: Store,
     api: Api,
     public_url: Option<Url>,
-    invitation: Invitation,
+    console_link: ConsoleLink,
     throttle: Throttle,
 }
 
 impl Site {
-    pub(crate) fn new(store: Store, api: Api, public_url: Option<Url>, invitation: Invitation) -> Self {
-        Self { store, api, public_url, invitation, throttle: Throttle::default() }
+    pub(crate) fn new(store: Store, api: Api, public_url: Option<Url>, console_link: ConsoleLink) -> Self {
+        Self { store, api, public_url, console_link, throttle: Throttle::default() }
     }
 }
 
@@ -64,12 +66,14 @@ pub(crate) fn router(site: Site, webhooks: Router) -> Router {
     let forms = Router::new()
         .route("/login", get(dashboard::public_page).post(login::sign_in))
         .route("/logout", post(login::sign_out))
-        .route("/setup", get(invitation::set_up_page).post(invitation::set_up))
-        .route("/demo", get(invitation::enter_demo))
+        .route("/setup", get(sign_up::set_up_page).post(sign_up::set_up))
+        .route("/join", get(sign_up::join_page).post(sign_up::join))
+        .route("/demo", get(console_link::enter_demo))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
     Router::new()
         .route("/graphql", get(graphql::get).post(graphql::post).layer(DefaultBodyLimit::max(graphql::MAX_BYTES)))
         .route("/explorer", get(explorer::page))
+        .route("/artifacts/{id}/versions/{number}", get(artifacts::version))
         .merge(forms)
         .fallback_service(get(dashboard::page).with_state(site.clone()))
         .layer(logins(&site))
@@ -85,7 +89,7 @@ pub(crate) fn router(site: Site, webhooks: Router) -> Router {
 
 fn logins(site: &Site) -> SessionManagerLayer<Logins> {
     // Cookies ignore ports, so under one name a demo would sign its visitor out of a real server on the same host.
-    let name = if matches!(site.invitation, Invitation::Demo { .. }) { "muster_demo" } else { "muster_login" };
+    let name = if matches!(site.console_link, ConsoleLink::Demo { .. }) { "muster_demo" } else { "muster_login" };
     SessionManagerLayer::new(Logins(site.store.clone()))
         .with_name(name)
         .with_same_site(SameSite::Lax)
@@ -108,6 +112,12 @@ async fn secure(mut response: Response) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Link {
+    token: String,
 }
 
 /// Leaves out the parameters that are empty.

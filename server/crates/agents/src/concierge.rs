@@ -10,6 +10,7 @@ use muster_domain::runs::{self, NewRun, Subject, Transcript};
 use muster_domain::{PersonId, Tx, freeze, people};
 
 use crate::halt::{Halt, LONGEST_WAIT_FOR_ROOM};
+use crate::roles::Part;
 use crate::runner::{Runner, Setting};
 use crate::{Crew, tools};
 
@@ -71,17 +72,14 @@ async fn answer_all(crew: &Crew, lease: &Lease, conversation: &Conversation, per
 
 async fn start(crew: &Crew, lease: &Lease, conversation: &Conversation, person: PersonId) -> Result<Transcript, Halt> {
     let (id, name) = (conversation.id, people::actor(lease.db(), person).await?.name().to_owned());
-    let system = crew.roles.concierge(&name, conversation.platform).await;
+    let part = Part::own(lease.db(), agents::holding(lease.db(), Role::Concierge).await?).await?;
+    let system = crew.roles.concierge(&part, &name, conversation.platform).await;
     // Starting afresh cannot help with this.
     let system = system.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
     let begin = async move |tx: Tx| {
-        let (agent, prompt) =
-            (agents::holding(&tx, Role::Concierge).await?, chats::take_waiting(&tx, id).await?.unwrap_or_default());
-        runs::start(
-            &tx,
-            NewRun { subject: Subject::Chat(id, person), agent, person, system, tools: tools::for_concierge(), prompt },
-        )
-        .await
+        let (tools, prompt) =
+            (tools::for_concierge(&part.role), chats::take_waiting(&tx, id).await?.unwrap_or_default());
+        runs::start(&tx, NewRun { subject: Subject::Chat(id, person), agent: part.agent, system, tools, prompt }).await
     };
     Ok(lease.write(begin).await?)
 }

@@ -14,7 +14,7 @@ pub(crate) enum Halt {
     Until(Change, Option<Duration>, String),
     /// Other runs' calls to end, since their reservations are in the way.
     Room,
-    /// A person's yes or no.
+    /// A person's yes or no, or their answer.
     Permit(Box<Permit>),
     /// Another run: this one is getting nowhere.
     Stuck(String),

@@ -4,6 +4,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use async_trait::async_trait;
+use muster_domain::agents::Role;
+use muster_domain::agents::roles::{Handbook, RoleTool};
 use muster_domain::models::{Endpoint, ModelProbe};
 use muster_domain::runs::{Step, Usage, tokens_in};
 use muster_domain::workspaces::supplies::Supply;
@@ -24,7 +26,8 @@ impl ModelProbe for ModelTester {
     async fn probe(&self, endpoint: &Endpoint) -> Result<Usage, String> {
         let steps = [Step::Prompt { text: "Reply with the word OK.".into() }];
         // An answer that is cut off proves the key and the model just as well.
-        let request = Request { system: "This is a connection test.", tools: &[], steps: &steps, max_tokens: 64 };
+        let request =
+            Request { system: "This is a connection test.", tools: &[], steps: &steps, max_tokens: 64, writing: None };
         let turn = self.0.answer(endpoint, request).await.map_err(|error| error.message)?;
         let [input, output] =
             [steps[0].size(), turn.size()].map(|bytes| tokens_in(bytes).try_into().unwrap_or(u32::MAX));
@@ -116,4 +119,15 @@ impl RepositoryProbe for Crew {
 
 async fn in_words<T>(attempt: impl Future<Output = Result<T, Halt>>) -> Result<T, String> {
     attempt.await.map_err(Halt::into_reason)
+}
+
+#[async_trait]
+impl Handbook for Crew {
+    async fn prompt(&self, role: Role) -> Result<String, String> {
+        self.roles.of_role(role).await.map_err(Halt::into_reason)
+    }
+
+    fn tools(&self, role: Role) -> Vec<RoleTool> {
+        crate::tools::of_role(role)
+    }
 }

@@ -19,7 +19,7 @@ pub async fn begin(tx: &Tx, actor: &Actor) -> Result<()> {
     ActiveModel { id: NotSet, by: Set(actor.name().into()), since: Set(Utc::now()) }.insert(tx.db()).await?;
     jobs::recall_agents(tx).await?;
     money::charge_cut_off_calls(tx).await?;
-    events::record(tx, About::Everyone, "agents.frozen", actor.name(), "froze all agents".into()).await
+    events::record(tx, About::Everyone, "agents.frozen", actor, "froze all agents".into()).await
 }
 
 pub async fn lift(tx: &Tx, actor: &Actor) -> Result<()> {
@@ -28,7 +28,7 @@ pub async fn lift(tx: &Tx, actor: &Actor) -> Result<()> {
         return Ok(());
     }
     jobs::announce(tx, Change::Go).await?;
-    events::record(tx, About::Everyone, "agents.resumed", actor.name(), "let the agents go on".into()).await
+    events::record(tx, About::Everyone, "agents.resumed", actor, "let the agents go on".into()).await
 }
 
 pub async fn current(db: &Db) -> Result<Option<Freeze>> {

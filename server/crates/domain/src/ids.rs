@@ -29,16 +29,19 @@ ids! {
     ApiTokenId,
     /// Also its number, drawn from the same sequence as tasks'.
     ApprovalId,
+    ArtifactId,
     ChatAccountId,
     ChatMessageId,
     CommentId,
     ConversationId,
     /// Also its cursor: ids follow commit order.
     EventId,
+    InvitationId,
     ModelId,
     PersonId,
     ReceiptId,
     ReviewId,
+    RoleId,
     RunId,
     StepId,
     /// Also its number, drawn from the same sequence as approvals'.

@@ -1,5 +1,7 @@
 //! Limits on text from outside.
 
+use sea_orm::{ActiveValue, Value};
+
 use crate::{Error, Result};
 
 /// A piece of text that someone supplies, and how long it may be.
@@ -26,11 +28,35 @@ impl Field {
         self.optional(Some(text))?.ok_or_else(|| Error::invalid(self.name, format!("The {} is empty.", self.label)))
     }
 
+    /// Blank text stays blank.
+    pub fn or_empty(&self, text: &str) -> Result<String> {
+        Ok(self.optional(Some(text))?.unwrap_or_default())
+    }
+
     /// For names and titles, which end up in headers, commit subjects and lists.
     pub fn line(&self, text: &str) -> Result<String> {
         let words = text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
         self.required(&words.collect::<Vec<_>>().join(" "))
     }
+}
+
+/// Short words that things are sorted by: in lower case, in order, and each once.
+pub(crate) fn tags(field: &Field, given: &[String]) -> Result<Vec<String>> {
+    const MAX_TAGS: usize = 20;
+    within_limit(field.name, given.len(), MAX_TAGS)?;
+    let tags = given.iter().filter(|tag| !tag.trim().is_empty()).map(|tag| field.line(&tag.to_lowercase()));
+    let mut tags = tags.collect::<Result<Vec<_>>>()?;
+    tags.sort();
+    tags.dedup();
+    Ok(tags)
+}
+
+/// For a change: a column stays as it is unless something is given for it.
+pub(crate) fn if_given<G, T: Into<Value>>(
+    given: Option<G>,
+    check: impl FnOnce(G) -> Result<T>,
+) -> Result<ActiveValue<T>> {
+    given.map_or(Ok(ActiveValue::NotSet), |given| check(given).map(ActiveValue::Set))
 }
 
 /// Refuses a list that is longer than anyone would write.

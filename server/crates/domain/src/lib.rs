@@ -8,20 +8,24 @@
 
 pub mod agents;
 pub mod approvals;
+pub mod artifacts;
 pub mod chats;
 pub mod comments;
 pub mod events;
 pub mod freeze;
 pub mod github;
+pub mod idempotency;
 pub mod jobs;
 pub mod models;
 pub mod money;
+pub mod overview;
 pub mod paths;
 pub mod people;
 pub mod pipeline;
 pub mod pulls;
 pub mod receipts;
 pub mod runs;
+pub mod search;
 pub mod tasks;
 pub mod workspaces;
 
@@ -30,13 +34,17 @@ mod error;
 mod ids;
 mod input;
 mod page;
+mod reach;
+mod revision;
 mod secrets;
 mod store;
 
-pub use access::{Actor, Right, Standing};
+pub use access::{Actor, Right, Scope, Standing};
 pub use error::{Error, Result};
 pub use ids::*;
 pub use input::abridge;
 pub use page::{Page, PageRequest};
+pub use reach::Reach;
+pub use revision::Revision;
 pub use secrets::random_token;
 pub use store::{Db, Json, OpenError, Store, StoreOptions, Tx};

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, Select, Value};
+use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select, Value};
 
 use crate::{Db, Error, Result};
 
@@ -29,18 +29,39 @@ impl PageRequest {
         Self { first: Some(count), after: None }
     }
 
-    pub(crate) async fn fetch<E: EntityTrait, K: FromStr + ToString + Into<Value>>(
+    pub(crate) async fn fetch<E: EntityTrait, K: FromStr + ToString + Ord + Clone + Into<Value>>(
         &self,
         db: &Db,
-        mut select: Select<E>,
+        select: Select<E>,
+        by: (E::Column, Order),
+        key: fn(&E::Model) -> K,
+    ) -> Result<Page<E::Model>> {
+        self.fetch_merged(db, vec![select], by, key).await
+    }
+
+    /// One page of the rows of several queries together.
+    pub(crate) async fn fetch_merged<E: EntityTrait, K: FromStr + ToString + Ord + Clone + Into<Value>>(
+        &self,
+        db: &Db,
+        selects: Vec<Select<E>>,
         (column, order): (E::Column, Order),
         key: fn(&E::Model) -> K,
     ) -> Result<Page<E::Model>> {
-        let size = self.size()?;
-        if let Some(after) = self.after.as_deref().map(parse_cursor::<K>).transpose()? {
-            select = select.filter(if order == Order::Desc { column.lt(after) } else { column.gt(after) });
+        let (size, descending) = (self.size()?, order == Order::Desc);
+        let after = self.after.as_deref().map(parse_cursor::<K>).transpose()?;
+        let beyond = after.map(|after| if descending { column.lt(after) } else { column.gt(after) });
+        let (several, mut items) = (selects.len() > 1, Vec::new());
+        for select in selects {
+            let select = select.apply_if(beyond.clone(), QueryFilter::filter).order_by(column, order.clone());
+            items.extend(select.limit(size as u64 + 1).all(db).await?);
         }
-        let mut items = select.order_by(column, order).limit(size as u64 + 1).all(db).await?;
+        // One query's order stands, since the database may compare text in its own way.
+        if several {
+            items.sort_by_key(key);
+            if descending {
+                items.reverse();
+            }
+        }
         let has_more = items.len() > size;
         items.truncate(size);
         Ok(Page { end_cursor: items.last().map(|item| key(item).to_string()), items, has_more })

@@ -1,16 +1,26 @@
-use async_graphql::{Context, ID, Object};
-use muster_domain::{AgentId, Db, Result, agents};
+use async_graphql::{Context, Enum, ID, InputObject, Object};
+use chrono::{DateTime, Utc};
+use muster_domain::agents::{self, AgentChanges, NewAgent};
+use muster_domain::{AgentId, Db, Result, Right, money, runs, tasks};
 
 use crate::batch::{Batched, Loader};
-use crate::context::{Call, known};
-use crate::models;
+use crate::context::{Call, known, sought};
+use crate::money::Spend;
+use crate::tasks::{Task, TaskCount};
+use crate::{limits, models};
 
 #[derive(Default)]
 pub(crate) struct AgentQuery;
 
 #[Object]
 impl AgentQuery {
-    #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
+    async fn agent(&self, ctx: &Context<'_>, id: ID) -> Result<Option<Agent>> {
+        let all = agents::list(ctx.db(), ctx.actor()?).await?;
+        Ok(all.into_iter().find(|agent| agent.id == sought(&id, AgentId)).map(Into::into))
+    }
+
+    /// Oldest first. There are 500 at most.
+    #[graphql(complexity = "limits::list_cost(child_complexity)")]
     async fn agents(&self, ctx: &Context<'_>) -> Result<Vec<Agent>> {
         Ok(Batched::all(agents::list(ctx.db(), ctx.actor()?).await?).map(Agent).collect())
     }
@@ -22,26 +32,60 @@ pub(crate) struct AgentMutation;
 #[Object]
 impl AgentMutation {
     /// Adds an agent, which takes over the work that others of its role fail at.
-    async fn create_agent(&self, ctx: &Context<'_>, name: String, role: String, model_id: Option<ID>) -> Result<Agent> {
-        let create = ctx
-            .write(async move |tx, actor| agents::create(&tx, &actor, &name, &role, models::optional(model_id)?).await);
-        create.await.map(Batched::alone).map(Agent)
+    #[allow(clippy::too_many_arguments, reason = "they are the field's")]
+    async fn create_agent(
+        &self,
+        ctx: &Context<'_>,
+        name: String,
+        role: String,
+        model_id: Option<ID>,
+        capabilities: Option<Vec<String>>,
+        instructions: Option<String>,
+        idempotency_key: Option<String>,
+    ) -> Result<Agent> {
+        let (capabilities, instructions) = (capabilities.unwrap_or_default(), instructions.unwrap_or_default());
+        let new = NewAgent { name, role, model: models::optional(model_id)?, capabilities, instructions };
+        ctx.create(idempotency_key, async move |tx, actor| agents::create(&tx, &actor, new).await).await.map(Into::into)
+    }
+
+    async fn update_agent(&self, ctx: &Context<'_>, input: UpdateAgentInput) -> Result<Agent> {
+        let UpdateAgentInput { id, name, capabilities, instructions, offline, revision } = input;
+        let changes = AgentChanges { name, capabilities, instructions, offline, revision };
+        ctx.write(async move |tx, actor| agents::update(&tx, &actor, known(&id, "agent")?, changes).await)
+            .await
+            .map(Into::into)
     }
 
     /// Without a model, the agent goes back to its role's.
     async fn set_agent_model(&self, ctx: &Context<'_>, id: ID, model_id: Option<ID>) -> Result<Agent> {
-        let set = ctx.write(async move |tx, actor| {
-            agents::set_model(&tx, &actor, known(&id, "agent")?, models::optional(model_id)?).await
-        });
-        set.await.map(Batched::alone).map(Agent)
+        let model = models::optional(model_id)?;
+        ctx.write(async move |tx, actor| agents::set_model(&tx, &actor, known(&id, "agent")?, model).await)
+            .await
+            .map(Into::into)
     }
+}
+
+/// A field that is left out stays as it is.
+#[derive(InputObject)]
+struct UpdateAgentInput {
+    id: ID,
+    name: Option<String>,
+    capabilities: Option<Vec<String>>,
+    instructions: Option<String>,
+    /// It finishes the tasks that it has, and is given no new ones.
+    offline: Option<bool>,
+    revision: Option<String>,
 }
 
 pub(crate) struct Agent(Batched<agents::Agent, Loaders>);
 
 #[derive(Default)]
 struct Loaders {
-    working: Loader<AgentId, ()>,
+    /// An entry for each live run, with its task if the caller may see one.
+    runs: Loader<AgentId, Option<Task>>,
+    last_step: Loader<AgentId, DateTime<Utc>>,
+    workload: Loader<AgentId, TaskCount>,
+    spend: Loader<AgentId, money::Spend>,
 }
 
 #[Object]
@@ -54,8 +98,8 @@ impl Agent {
         &self.0.name
     }
 
-    async fn role(&self) -> String {
-        self.0.role.to_string()
+    async fn role(&self) -> &str {
+        &self.0.role_name
     }
 
     /// Whether `createTask` accepts its role.
@@ -68,10 +112,61 @@ impl Agent {
         self.0.model_id.map(Into::into)
     }
 
+    /// What it is good at, in lower case. The concierge chooses by these.
+    async fn capabilities(&self) -> &[String] {
+        &self.0.capabilities
+    }
+
+    /// Added to its role's prompt.
+    async fn instructions(&self) -> &str {
+        &self.0.instructions
+    }
+
     /// Whether it has a live run.
     async fn working(&self, ctx: &Context<'_>) -> Result<bool> {
-        let load = || async { Ok(agents::working(ctx.db()).await?.into_iter().map(|id| (id, ())).collect()) };
-        Ok(self.0.loaders().working.optional(self.0.id, load).await?.is_some())
+        Ok(!self.runs(ctx).await?.is_empty())
+    }
+
+    async fn status(&self, ctx: &Context<'_>) -> Result<AgentStatus> {
+        Ok(match self.runs(ctx).await? {
+            _ if self.0.offline => AgentStatus::Offline,
+            [] => AgentStatus::Idle,
+            _ => AgentStatus::Busy,
+        })
+    }
+
+    /// Its heartbeat: when it last recorded a step.
+    async fn last_seen_at(&self, ctx: &Context<'_>) -> Result<Option<&DateTime<Utc>>> {
+        self.0.loaders().last_step.optional(self.0.id, || runs::last_steps(ctx.db())).await
+    }
+
+    /// Those that it has a live run on, as far as the caller sees them.
+    #[graphql(complexity = "limits::list_cost(child_complexity)")]
+    async fn current_tasks(&self, ctx: &Context<'_>) -> Result<Vec<&Task>> {
+        Ok(self.runs(ctx).await?.iter().flatten().collect())
+    }
+
+    /// Its tasks that have not ended, as far as the caller sees them. A status with none is left out.
+    async fn workload(&self, ctx: &Context<'_>) -> Result<&[TaskCount]> {
+        let load = || async {
+            let groups = tasks::workloads(ctx.db(), ctx.actor()?, &self.ids()).await?.into_iter();
+            Ok(groups.map(|(agent, status, count)| (agent, (status, count).into())).collect())
+        };
+        self.0.loaders().workload.many(self.0.id, load).await
+    }
+
+    /// Null for anyone but an admin, since it covers every workspace.
+    async fn spent_this_month(&self, ctx: &Context<'_>) -> Result<Option<Spend>> {
+        let actor = ctx.actor()?;
+        if !actor.may(Right::Administer) {
+            return Ok(None);
+        }
+        let load = || async { Ok(money::of_agents(ctx.db(), actor, &self.ids()).await?.into_iter().collect()) };
+        Ok(Some(self.0.loaders().spend.optional(self.0.id, load).await?.copied().unwrap_or_default().into()))
+    }
+
+    async fn revision(&self) -> String {
+        agents::Agent::revision(&self.0).to_string()
     }
 }
 
@@ -79,4 +174,33 @@ impl Agent {
     pub(crate) async fn by_ids(db: &Db, ids: Vec<AgentId>) -> Result<Vec<(AgentId, Self)>> {
         Ok(Batched::all(agents::by_ids(db, &ids).await?).map(Self).map(|agent| (agent.0.id, agent)).collect())
     }
+
+    fn ids(&self) -> Vec<AgentId> {
+        self.0.keys(|agent| [agent.id])
+    }
+
+    async fn runs(&self, ctx: &Context<'_>) -> Result<&[Option<Task>]> {
+        let load = || async {
+            let (actor, runs) = (ctx.actor()?, agents::working(ctx.db()).await?.into_iter());
+            Ok(Task::among(
+                runs.map(|(agent, task)| (agent, task.filter(|task| actor.sees(task.workspace_id)))).collect(),
+            ))
+        };
+        self.0.loaders().runs.many(self.0.id, load).await
+    }
+}
+
+impl From<agents::Agent> for Agent {
+    fn from(record: agents::Agent) -> Self {
+        Self(Batched::alone(record))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+enum AgentStatus {
+    /// It has a live run.
+    Busy,
+    Idle,
+    /// Switched off: it is given no new work.
+    Offline,
 }

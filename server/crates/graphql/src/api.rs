@@ -4,6 +4,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 
 use crate::agents::{AgentMutation, AgentQuery};
 use crate::approvals::{ApprovalMutation, ApprovalQuery};
+use crate::artifacts::{ArtifactMutation, ArtifactQuery};
 use crate::chats::{AccountMutation, AccountQuery, ChatMutation, ChatQuery};
 use crate::comments::CommentMutation;
 use crate::errors::explain;
@@ -11,10 +12,14 @@ use crate::events::{EventQuery, Subscription};
 use crate::installation::{InstallationMutation, InstallationQuery};
 use crate::models::{ModelMutation, ModelQuery};
 use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
-use crate::people::{TokenMutation, ViewerQuery};
+use crate::overview::OverviewQuery;
+use crate::people::{PeopleMutation, PeopleQuery, ViewerMutation, ViewerQuery};
 use crate::receipts::ReceiptQuery;
+use crate::roles::{RoleMutation, RoleQuery};
 use crate::tasks::{TaskMutation, TaskQuery};
-use crate::workspaces::{PipelineMutation, PipelineQuery, SandboxMutation, WorkspaceMutation, WorkspaceQuery};
+use crate::workspaces::{
+    PipelineMutation, PipelineQuery, SandboxMutation, SandboxQuery, WorkspaceMutation, WorkspaceQuery,
+};
 use crate::{Backend, limits, refusal};
 
 /// Runs requests for the `Actor` in their data. Without one, every field is refused.
@@ -82,6 +87,11 @@ struct Query(
     PriceQuery,
     PipelineQuery,
     ReceiptQuery,
+    SandboxQuery,
+    OverviewQuery,
+    ArtifactQuery,
+    RoleQuery,
+    PeopleQuery,
 );
 
 #[derive(Default, MergedObject)]
@@ -92,7 +102,7 @@ struct Mutation(
     ChatMutation,
     ModelMutation,
     AccountMutation,
-    TokenMutation,
+    ViewerMutation,
     AgentMutation,
     InstallationMutation,
     SandboxMutation,
@@ -100,4 +110,7 @@ struct Mutation(
     PriceMutation,
     PipelineMutation,
     CommentMutation,
+    ArtifactMutation,
+    RoleMutation,
+    PeopleMutation,
 );

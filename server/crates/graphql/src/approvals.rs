@@ -1,7 +1,7 @@
 use async_graphql::{ComplexObject, Context, Enum, ID, InputObject, Object, SimpleObject};
 use chrono::{DateTime, Utc};
-use muster_domain::approvals::{self, Decision};
-use muster_domain::{ApprovalId, PageRequest, ReceiptId, Result, TaskId, pipeline};
+use muster_domain::approvals::{self, ApprovalFilter, Decision};
+use muster_domain::{ApprovalId, PageRequest, ReceiptId, Result, TaskId, WorkspaceId, pipeline};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, known, sought};
@@ -21,17 +21,26 @@ impl ApprovalQuery {
 
     /// Newest first.
     #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
+    #[allow(clippy::too_many_arguments, reason = "they are the field's")]
     async fn approvals(
         &self,
         ctx: &Context<'_>,
         status: Option<ApprovalStatus>,
+        workspace_id: Option<ID>,
+        #[graphql(desc = "Only those that wait, and that the caller may approve.")] mine: Option<bool>,
+        #[graphql(desc = "Only those that no longer wait.")] decided: Option<bool>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<ApprovalConnection> {
-        let status = status.map(Into::into);
-        let page = approvals::list(ctx.db(), ctx.actor()?, status, &PageRequest { first, after }).await?;
+        let filter = ApprovalFilter {
+            status: status.map(Into::into),
+            workspace: workspace_id.map(|id| sought(&id, WorkspaceId)),
+            mine: mine.unwrap_or_default(),
+            decided: decided.unwrap_or_default(),
+        };
+        let page = approvals::list(ctx.db(), ctx.actor()?, filter, &PageRequest { first, after }).await?;
         let page_info = PageInfo::of(&page);
-        Ok(ApprovalConnection { nodes: Batched::all(page.items).map(Approval).collect(), page_info, status })
+        Ok(ApprovalConnection { nodes: Batched::all(page.items).map(Approval).collect(), page_info, filter })
     }
 }
 
@@ -53,6 +62,7 @@ impl ApprovalMutation {
 struct DecideApprovalInput {
     id: ID,
     approve: bool,
+    /// It goes to the agent with a rejection. For a question, it is the answer.
     comment: Option<String>,
     /// For a command that names hosts: also lets the workspace's commands reach those from now on.
     always: Option<bool>,
@@ -106,8 +116,28 @@ impl Approval {
     }
 
     async fn task(&self, ctx: &Context<'_>) -> Result<Option<&Task>> {
-        let load = || Task::by_ids(ctx.db(), self.0.keys(|approval| [approval.task_id]));
-        self.0.loaders().task.optional(self.0.task_id, load).await
+        self.own_task(ctx).await.map(Some)
+    }
+
+    /// For a command, a set-up or a check, with the characters that do not show spelled out.
+    async fn command(&self) -> Option<String> {
+        self.0.visible_command()
+    }
+
+    /// For the kind QUESTION. Approve it with the answer as the comment, or reject it to leave it to the agent.
+    async fn question_html(&self) -> Option<String> {
+        self.0.question().map(markdown::to_html)
+    }
+
+    /// Why the caller may not approve or answer it, as a sentence. Null if they may.
+    async fn why_not(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        let (task, workspace) = self.own_task(ctx).await?.records(ctx.db()).await?;
+        Ok(self.0.admit_approval(ctx.actor()?, task, workspace).err().map(|refusal| refusal.to_string()))
+    }
+
+    /// An approver may turn down their own task, also where approving it takes a second person.
+    async fn may_reject(&self, ctx: &Context<'_>) -> Result<bool> {
+        Ok(self.0.admit_rejection(ctx.actor()?).is_ok())
     }
 
     async fn receipt(&self, ctx: &Context<'_>) -> Result<Option<&Receipt>> {
@@ -135,6 +165,11 @@ impl Approval {
 }
 
 impl Approval {
+    async fn own_task(&self, ctx: &Context<'_>) -> Result<&Task> {
+        let load = || Task::by_ids(ctx.db(), self.0.keys(|approval| [approval.task_id]));
+        self.0.loaders().task.one(self.0.task_id, load).await
+    }
+
     pub(crate) fn keyed<K>(records: Vec<approvals::Approval>, key: fn(&approvals::Approval) -> K) -> Vec<(K, Self)> {
         Batched::all(records).map(|approval| (key(&approval), Self(approval))).collect()
     }
@@ -178,13 +213,13 @@ struct ApprovalConnection {
     nodes: Vec<Approval>,
     page_info: PageInfo,
     #[graphql(skip)]
-    status: Option<approvals::ApprovalStatus>,
+    filter: ApprovalFilter,
 }
 
 #[ComplexObject]
 impl ApprovalConnection {
     async fn total_count(&self, ctx: &Context<'_>) -> Result<u64> {
-        approvals::count(ctx.db(), ctx.actor()?, self.status).await
+        approvals::count(ctx.db(), ctx.actor()?, self.filter).await
     }
 }
 
@@ -209,4 +244,6 @@ enum ApprovalKind {
     Setup,
     /// The workspace's check command, outside the sandbox.
     Check,
+    /// An agent's. Anyone who may work can answer it.
+    Question,
 }

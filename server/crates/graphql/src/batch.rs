@@ -4,7 +4,7 @@
 //! follows the shape of a request and not the length of its lists. Unlike a data loader, this needs no pause to
 //! collect keys, and what it loaded goes away with the records, so a later mutation or event never sees it.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -87,4 +87,21 @@ fn grouped<K: Eq + Hash, V>(pairs: Vec<(K, V)>) -> HashMap<K, Vec<V>> {
         groups.entry(key).or_default().push(value);
     }
     groups
+}
+
+/// The record that each pair names second, under what it names first. One record may stand under several keys.
+pub(crate) fn along<K: Copy, I: Eq + Hash, R: Clone, L: Default>(
+    pairs: &[(K, I)],
+    records: Vec<R>,
+    id: fn(&R) -> I,
+) -> impl Iterator<Item = (K, Batched<R, L>)> + use<K, I, R, L> {
+    let found: HashMap<_, _> = records.into_iter().map(|record| (id(&record), record)).collect();
+    let (keys, records): (Vec<_>, Vec<_>) =
+        pairs.iter().filter_map(|(key, id)| Some((*key, found.get(id)?.clone()))).unzip();
+    keys.into_iter().zip(Batched::all(records))
+}
+
+/// What each pair names second, once each.
+pub(crate) fn seconds<K, I: Copy + Ord>(pairs: &[(K, I)]) -> Vec<I> {
+    pairs.iter().map(|pair| pair.1).collect::<BTreeSet<_>>().into_iter().collect()
 }

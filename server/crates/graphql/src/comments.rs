@@ -15,19 +15,32 @@ pub(crate) struct CommentMutation;
 #[Object]
 impl CommentMutation {
     /// For the record and for other people. It wakes no agent: `steerTask` does that.
-    async fn comment_on_task(&self, ctx: &Context<'_>, id: ID, text: String) -> Result<Comment> {
-        ctx.write(async move |tx, actor| comments::add(&tx, &actor, known(&id, "task")?, &text).await)
+    async fn comment_on_task(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        text: String,
+        idempotency_key: Option<String>,
+    ) -> Result<Comment> {
+        ctx.create(idempotency_key, async move |tx, actor| comments::add(&tx, &actor, known(&id, "task")?, &text).await)
             .await
             .map(Comment)
     }
 
     /// Adds a comment on a commit to the caller's batch. Nobody else sees it until `sendComments` or their rejection.
-    async fn draft_comment(&self, ctx: &Context<'_>, input: DraftCommentInput) -> Result<Comment> {
+    async fn draft_comment(
+        &self,
+        ctx: &Context<'_>,
+        input: DraftCommentInput,
+        idempotency_key: Option<String>,
+    ) -> Result<Comment> {
         let DraftCommentInput { receipt_id, path, line, side, text } = input;
         let note = Note { path, line, side: side.map(Into::into).unwrap_or_default(), text };
-        ctx.write(async move |tx, actor| comments::draft(&tx, &actor, known(&receipt_id, "receipt")?, note).await)
-            .await
-            .map(Comment)
+        ctx.create(idempotency_key, async move |tx, actor| {
+            comments::draft(&tx, &actor, known(&receipt_id, "receipt")?, note).await
+        })
+        .await
+        .map(Comment)
     }
 
     /// One of the caller's own that is not yet sent.

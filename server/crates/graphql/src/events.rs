@@ -1,10 +1,10 @@
 use async_graphql::{Context, ID, Object, SimpleObject, Subscription};
 use chrono::{DateTime, Utc};
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::{Stream, TryStreamExt};
 use muster_domain::events::{self, EventFilter};
-use muster_domain::{PageRequest, Result, TaskId, WorkspaceId};
+use muster_domain::{AgentId, PageRequest, Result, TaskId, WorkspaceId};
 
-use crate::context::{Call, sought};
+use crate::context::{Call, known, sought};
 use crate::page::Connection;
 
 #[derive(Default)]
@@ -13,20 +13,37 @@ pub(crate) struct EventQuery;
 #[Object]
 impl EventQuery {
     /// Newest first.
+    #[allow(clippy::too_many_arguments, reason = "they are the field's")]
     #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
     async fn activity(
         &self,
         ctx: &Context<'_>,
         workspace_id: Option<ID>,
         task_id: Option<ID>,
+        #[graphql(desc = "What the agent did, and what happened to its tasks.")] agent_id: Option<ID>,
+        #[graphql(desc = "Such as `task.created`, or `task` for all kinds that start so.")] kind: Option<String>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<Connection<Event>> {
         let filter = EventFilter {
             workspace: workspace_id.map(|id| sought(&id, WorkspaceId)),
             task: task_id.map(|id| sought(&id, TaskId)),
+            agent: agent_id.map(|id| sought(&id, AgentId)),
+            kind,
         };
         let page = events::list(ctx.db(), ctx.actor()?, filter, &PageRequest { first, after }).await?;
+        Ok(Connection::new(page, |events| events.into_iter().map(Event::from)))
+    }
+
+    /// Sign-ins, people, tokens, settings, caps, grants, decisions and merges. Newest first. Admins only.
+    #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
+    async fn audit_log(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        after: Option<String>,
+    ) -> Result<Connection<Event>> {
+        let page = events::audit_log(ctx.db(), ctx.actor()?, &PageRequest { first, after }).await?;
         Ok(Connection::new(page, |events| events.into_iter().map(Event::from)))
     }
 }
@@ -45,11 +62,18 @@ impl Subscription {
     }
 
     /// Word that a transcript, a live line or the caller's chat has grown. Not stored, so read again after reconnecting.
-    async fn progress(&self, ctx: &Context<'_>) -> Result<impl Stream<Item = Progress> + use<>> {
-        Ok(events::follow_progress(&ctx.backend().store, ctx.actor()?)?.map(|progress| match progress {
+    async fn progress(&self, ctx: &Context<'_>) -> Result<impl Stream<Item = Result<Progress>> + use<>> {
+        Ok(events::follow_progress(&ctx.backend().store, ctx.actor()?.clone())?.map_ok(|progress| match progress {
             events::Progress::Task(id) => Progress { task_id: Some(id.into()) },
             events::Progress::Chat(_) => Progress { task_id: None },
         }))
+    }
+
+    /// What the task's agents are writing, at most ten times a second. Not stored.
+    async fn writing(&self, ctx: &Context<'_>, task_id: ID) -> Result<impl Stream<Item = Result<Writing>> + use<>> {
+        let writing =
+            events::follow_writing(&ctx.backend().store, ctx.actor()?.clone(), known(&task_id, "task")?).await?;
+        Ok(writing.map_ok(|writing| Writing { agent: writing.agent, text: writing.text.to_string() }))
     }
 }
 
@@ -71,6 +95,13 @@ pub(crate) struct Event {
 #[derive(SimpleObject)]
 struct Progress {
     task_id: Option<ID>,
+}
+
+#[derive(SimpleObject)]
+struct Writing {
+    agent: String,
+    /// All of this turn so far, up to its last 8,000 bytes. Empty once the turn is over, and goes to the transcript.
+    text: String,
 }
 
 impl From<events::Event> for Event {

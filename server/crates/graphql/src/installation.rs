@@ -1,5 +1,5 @@
-use async_graphql::{Context, Object};
-use muster_domain::{Result, Right, freeze};
+use async_graphql::{Context, Enum, Object, SimpleObject};
+use muster_domain::{Result, Right, freeze, overview};
 
 use crate::context::Call;
 
@@ -51,8 +51,31 @@ impl Installation {
         ctx.backend().models.is_set().await
     }
 
+    /// The checklist of a new installation, in order. Empty for anyone but an admin.
+    async fn first_steps(&self, ctx: &Context<'_>) -> Result<Vec<FirstStep>> {
+        let steps = overview::first_steps(ctx.db(), &ctx.backend().models, ctx.actor()?).await?;
+        Ok(steps.into_iter().map(|(kind, done)| FirstStep { kind: kind.into(), done }).collect())
+    }
+
     /// Why commands cannot be confined on this machine, and how to mend it. Until then, each asks a person.
     async fn sandbox_problem(&self, ctx: &Context<'_>) -> Option<String> {
         ctx.backend().repositories.sandbox_problem().await
     }
+}
+
+#[derive(SimpleObject)]
+struct FirstStep {
+    kind: FirstStepKind,
+    done: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "overview::FirstStep")]
+enum FirstStepKind {
+    Model,
+    Workspace,
+    Task,
+    Completion,
+    Chat,
+    Team,
 }

@@ -8,10 +8,12 @@
 pub mod highlight;
 pub mod markdown;
 pub mod patch;
+pub mod table;
 
 mod agents;
 mod api;
 mod approvals;
+mod artifacts;
 mod batch;
 mod chats;
 mod comments;
@@ -22,9 +24,11 @@ mod installation;
 mod limits;
 mod models;
 mod money;
+mod overview;
 mod page;
 mod people;
 mod receipts;
+mod roles;
 mod tasks;
 mod workspaces;
 

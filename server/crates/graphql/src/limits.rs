@@ -13,6 +13,8 @@ pub(crate) const MAX_DEPTH: usize = 20;
 pub(crate) const MAX_COST: usize = 200_000;
 /// Of brackets. The parser recurses before any other limit is checked, and could run out of stack.
 const MAX_NESTING: usize = 50;
+/// For a field that reads a whole artifact, so that one request holds about twenty at most.
+pub(crate) const WHOLE_FILE: usize = 10_000;
 /// What a list that is not paged is taken to hold.
 const USUAL_LENGTH: usize = 10;
 

@@ -1,7 +1,6 @@
 use async_graphql::{Context, Enum, ID, InputObject, Object, SimpleObject};
-use muster_domain::agents::Role as BuiltInRole;
 use muster_domain::models::{self, ModelChoice, Slot};
-use muster_domain::{Actor, Db, ModelId, Result};
+use muster_domain::{ModelId, Result};
 
 use crate::context::{Call, known};
 
@@ -18,10 +17,6 @@ impl ModelQuery {
     /// Oldest first. Admins only.
     async fn models(&self, ctx: &Context<'_>) -> Result<Vec<ModelSettings>> {
         all(ctx).await
-    }
-
-    async fn roles(&self, ctx: &Context<'_>) -> Result<Vec<Role>> {
-        roles(ctx.db(), ctx.actor()?).await
     }
 }
 
@@ -63,15 +58,6 @@ impl ModelMutation {
         ctx.write(async move |tx, actor| models::set_fallbacks(&tx, &actor, &ids).await).await?;
         all(ctx).await
     }
-
-    /// Without a model, the role goes back to the default. Returns `roles`.
-    async fn set_role_model(&self, ctx: &Context<'_>, role: String, model_id: Option<ID>) -> Result<Vec<Role>> {
-        ctx.write(async move |tx, actor| {
-            models::set_for_role(&tx, &actor, &role, optional(model_id)?).await?;
-            roles(&tx, &actor).await
-        })
-        .await
-    }
 }
 
 #[derive(InputObject)]
@@ -103,14 +89,6 @@ struct ModelSettings {
     fallback_position: Option<i64>,
     /// Set by environment variables, so it cannot be changed here, nor chosen for a role, an agent or as a fallback.
     locked: bool,
-}
-
-#[derive(SimpleObject)]
-struct Role {
-    name: String,
-    takes_tasks: bool,
-    /// Without one, it uses the default.
-    model_id: Option<ID>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -150,12 +128,4 @@ pub(crate) fn optional(id: Option<ID>) -> Result<Option<ModelId>> {
 
 async fn all(ctx: &Context<'_>) -> Result<Vec<ModelSettings>> {
     Ok(ctx.backend().models.list(ctx.actor()?).await?.into_iter().map(Into::into).collect())
-}
-
-async fn roles(db: &Db, actor: &Actor) -> Result<Vec<Role>> {
-    let chosen = models::of_roles(db, actor).await?;
-    let model = |role| chosen.iter().find(|(its, _)| *its == role).map(|&(_, id)| id.into());
-    Ok(BuiltInRole::all()
-        .map(|role| Role { name: role.to_string(), takes_tasks: role.takes_tasks(), model_id: model(role) })
-        .collect())
 }

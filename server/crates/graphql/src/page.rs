@@ -1,10 +1,12 @@
 use async_graphql::{OutputType, SimpleObject};
 use muster_domain::Page;
 
+use crate::artifacts::{Artifact, ArtifactVersion};
 use crate::chats::{ChatAccount, ChatMessage};
 use crate::comments::Comment;
 use crate::events::Event;
 use crate::money::ModelCall;
+use crate::people::Person;
 use crate::tasks::Step;
 use crate::workspaces::Workspace;
 
@@ -22,6 +24,9 @@ pub(crate) struct PageInfo {
 #[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]
 #[graphql(concrete(name = "CommentConnection", params(Comment)))]
 #[graphql(concrete(name = "ModelCallConnection", params(ModelCall)))]
+#[graphql(concrete(name = "PersonConnection", params(Person)))]
+#[graphql(concrete(name = "ArtifactConnection", params(Artifact)))]
+#[graphql(concrete(name = "ArtifactVersionConnection", params(ArtifactVersion)))]
 pub(crate) struct Connection<T: OutputType> {
     nodes: Vec<T>,
     page_info: PageInfo,

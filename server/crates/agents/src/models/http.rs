@@ -8,7 +8,7 @@ use muster_domain::runs::Turn;
 use reqwest::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, Method, Response, Url, redirect, retry};
 use sse_stream::SseStream;
-use tokio::sync::OnceCell;
+use tokio::sync::{OnceCell, watch};
 
 use super::complaint::Complaint;
 use super::error::{Fault, key};
@@ -23,6 +23,8 @@ const CLOSE_LIMIT: Duration = Duration::from_millis(100);
 /// Each token comes in an event of a few hundred bytes, so this holds 128,000 of them.
 const MAX_STREAM_BYTES: usize = 64 << 20;
 const MAX_ERROR_BYTES: usize = 64 << 10;
+/// Of a text that is still being written. All of it is sent to each viewer again and again.
+const SHOWN_BYTES: usize = 8000;
 
 /// The models behind Anthropic's Messages API and OpenAI-compatible chat completions.
 #[derive(Debug)]
@@ -57,12 +59,19 @@ impl Default for HttpModel {
 #[async_trait]
 impl Model for HttpModel {
     async fn answer(&self, endpoint: &Endpoint, request: Request<'_>) -> Result<Turn, ModelError> {
-        let request = Self::prepare(endpoint, request)?;
+        let (writing, request) = (request.writing, Self::prepare(endpoint, request)?);
         let turn = match endpoint.provider {
-            Provider::Anthropic => self.call::<anthropic::Answer>(request).await,
-            Provider::OpenAi => self.call::<openai::Answer>(request).await,
+            Provider::Anthropic => self.call::<anthropic::Answer>(request, writing).await,
+            Provider::OpenAi => self.call::<openai::Answer>(request, writing).await,
         };
         turn.map_err(|fault| fault.explain(endpoint))
+    }
+}
+
+fn show(text: &str, writing: &watch::Sender<String>) {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
+    if *writing.borrow() != end {
+        writing.send_modify(|shown| end.clone_into(shown));
     }
 }
 
@@ -111,7 +120,11 @@ fn secret_header(text: &str) -> Result<HeaderValue, Fault> {
 }
 
 impl HttpModel {
-    async fn call<R: Reader>(&self, request: reqwest::Request) -> Result<Turn, Fault> {
+    async fn call<R: Reader>(
+        &self,
+        request: reqwest::Request,
+        writing: Option<&watch::Sender<String>>,
+    ) -> Result<Turn, Fault> {
         let response = self.client().await?.execute(request).await.map_err(|error| match self.lost(error) {
             Fault::BrokeOff => Fault::HungUp,
             other => other,
@@ -134,6 +147,9 @@ impl HttpModel {
             if !data.trim().is_empty() && reader.read(&data).map_err(Fault::in_stream)?.is_break() {
                 let _ = tokio::time::timeout(CLOSE_LIMIT, events.next()).await;
                 break;
+            }
+            if let Some(writing) = writing {
+                show(reader.text(), writing);
             }
         }
         reader.finish().map_err(Fault::in_stream)

@@ -11,6 +11,7 @@ mod transcript;
 use async_trait::async_trait;
 use muster_domain::models::Endpoint;
 use muster_domain::runs::{Step, ToolSpec, Turn};
+use tokio::sync::watch;
 
 pub use error::{Cost, ErrorKind, ModelError};
 pub use http::HttpModel;
@@ -31,4 +32,6 @@ pub struct Request<'a> {
     pub steps: &'a [Step],
     /// The most that the model may write, thinking included.
     pub max_tokens: u32,
+    /// Kept at the end of the text that has come so far.
+    pub writing: Option<&'a watch::Sender<String>>,
 }

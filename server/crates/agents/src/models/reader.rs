@@ -16,6 +16,9 @@ pub(super) trait Reader: Default + Send {
     /// Takes one event's data, and breaks after the last.
     fn read(&mut self, data: &str) -> Result<ControlFlow<()>, Fault>;
 
+    /// What it has said so far, in the part that it is at.
+    fn text(&self) -> &str;
+
     /// Fails if the stream ended early.
     fn finish(self) -> Result<Turn, Fault>;
 }

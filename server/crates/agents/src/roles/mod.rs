@@ -1,5 +1,5 @@
 //! What each role is told. The prompts are the Markdown files beside this one, and a user's file of the same name in
-//! the data folder's `roles` takes the place of one.
+//! the data folder's `roles` takes the place of one. A role's own prompt, from the dashboard, goes before both.
 
 mod guides;
 
@@ -7,7 +7,9 @@ use std::io::ErrorKind;
 use std::path::PathBuf;
 
 pub(crate) use guides::Guides;
-use muster_domain::agents::Role;
+use muster_domain::Db;
+use muster_domain::agents::roles::{self, RoleDefinition};
+use muster_domain::agents::{Agent, Role};
 use muster_domain::chats::Platform;
 use muster_domain::pipeline::fenced;
 use muster_domain::tasks::{Stage, Task};
@@ -44,6 +46,26 @@ pub fn built_in_prompt(name: &str) -> &'static str {
     PROMPTS.iter().find(|(known, _)| *known == name).map_or("", |(_, text)| text)
 }
 
+/// An agent, and the role that it has in one run.
+pub(crate) struct Part {
+    pub(crate) agent: Agent,
+    pub(crate) role: RoleDefinition,
+}
+
+impl Part {
+    pub(crate) async fn own(db: &Db, agent: Agent) -> Result<Self, Halt> {
+        Ok(Self { role: roles::named(db, &agent.role_name).await?, agent })
+    }
+
+    /// Whoever stands in for a stage's usual role gets that role's prompt and tools.
+    pub(crate) async fn judging(db: &Db, agent: Agent, stage: Stage) -> Result<Self, Halt> {
+        match stage.judges().first().filter(|&&usual| usual != agent.role) {
+            Some(usual) => Ok(Self { role: roles::named(db, &usual.to_string()).await?, agent }),
+            None => Self::own(db, agent).await,
+        }
+    }
+}
+
 pub(crate) struct Roles {
     folder: PathBuf,
 }
@@ -53,33 +75,51 @@ impl Roles {
         Self { folder }
     }
 
-    pub(crate) async fn concierge(&self, person: &str, platform: Platform) -> Result<String, Halt> {
-        Ok(format!("{}\nYou are talking with {person}, by way of: {platform}.", self.prompt("concierge").await?))
+    pub(crate) async fn concierge(&self, part: &Part, person: &str, platform: Platform) -> Result<String, Halt> {
+        Ok(format!("{}\nYou are talking with {person}, by way of: {platform}.", self.character(part).await?))
     }
 
-    pub(crate) async fn worker(&self, role: Role, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+    pub(crate) async fn worker(&self, part: &Part, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        let role = part.role.based_on;
         let method = match (&workspace.repo_url, role.writes()) {
             (None, _) => "without_repository",
             (Some(_), true) => "changing",
             (Some(_), false) if role.plans() => "planning",
             (Some(_), false) => "answering",
         };
-        self.system(role, method, workspace, guide).await
+        self.system(part, method, workspace, guide).await
     }
 
-    /// Whoever stands in for a stage's usual role gets that role's prompt.
-    pub(crate) async fn judge(&self, stage: Stage, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
-        let (role, method) = match stage {
-            Stage::PlanApproval => (Role::Lead, "judging_plans"),
-            Stage::Test => (Role::Tester, "testing"),
-            Stage::Security => (Role::Security, "reviewing"),
-            _ => (Role::Reviewer, "reviewing"),
+    pub(crate) async fn judge(
+        &self,
+        part: &Part,
+        stage: Stage,
+        workspace: &Workspace,
+        guide: &str,
+    ) -> Result<String, Halt> {
+        let method = match stage {
+            Stage::PlanApproval => "judging_plans",
+            Stage::Test => "testing",
+            _ => "reviewing",
         };
-        self.system(role, method, workspace, guide).await
+        self.system(part, method, workspace, guide).await
     }
 
-    async fn system(&self, role: Role, method: &str, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
-        let (role, method) = (self.prompt(&role.to_string()).await?, self.prompt(method).await?);
+    pub(crate) async fn of_role(&self, role: Role) -> Result<String, Halt> {
+        self.prompt(&role.to_string()).await
+    }
+
+    /// Who the agent is.
+    async fn character(&self, Part { agent, role }: &Part) -> Result<String, Halt> {
+        let prompt = match &role.prompt {
+            Some(own) => format!("{own}\n"),
+            None => self.of_role(role.based_on).await?,
+        };
+        Ok(if agent.instructions.is_empty() { prompt } else { format!("{prompt}\n{}\n", agent.instructions) })
+    }
+
+    async fn system(&self, part: &Part, method: &str, workspace: &Workspace, guide: &str) -> Result<String, Halt> {
+        let (role, method) = (self.character(part).await?, self.prompt(method).await?);
         let mut text = format!("{role}\n{method}\n# The workspace: {}\n\n{}", workspace.name, workspace.description);
         let setup =
             workspace.setup_command.clone().map(|command| ("Its set-up, which Muster runs for you".into(), command));

@@ -9,6 +9,7 @@ use muster_domain::runs::{Step, Stop, Turn, Usage, tokens_in};
 use muster_domain::tasks::Task;
 use muster_domain::{chats, pipeline};
 
+use super::live_text::LiveText;
 use super::{Runner, Setting};
 use crate::halt::{ASK_AGAIN, Halt};
 use crate::models::{Cost, ErrorKind, ModelError, Request};
@@ -130,14 +131,21 @@ impl Runner<'_> {
 
     async fn call(&self, model: &Candidate, reserved: &Call) -> Result<Turn, ModelError> {
         let (run, max_tokens) = (self.transcript.run(), reserved.output_tokens.try_into().unwrap_or(u32::MAX));
-        let request = Request { system: &run.system, tools: &run.tools, steps: self.transcript.steps(), max_tokens };
+        let live = run.task_id.map(|task| LiveText::new(self.lease.store(), task, self.transcript.actor().name()));
+        let writing = live.as_ref().map(LiveText::text);
+        let request =
+            Request { system: &run.system, tools: &run.tools, steps: self.transcript.steps(), max_tokens, writing };
         // The checkout is laid out while the model thinks. If that fails, the first tool to need it says so.
         let prepare = async {
             if let Setting::Task { site: Some(site), .. } = self.setting {
                 drop(site.checkout().await);
             }
         };
-        tokio::join!(self.crew.model.answer(&model.endpoint, request), prepare).0
+        let answer = async { tokio::join!(self.crew.model.answer(&model.endpoint, request), prepare).0 };
+        match &live {
+            Some(live) => live.during(answer).await,
+            None => answer.await,
+        }
     }
 
     async fn take_turn(&mut self, meter: &Meter, model: &Candidate, call: Call, turn: Turn) -> Result<(), Halt> {

@@ -1,5 +1,6 @@
 //! Carrying out a model's calls, so that each has its effect once and gets one result.
 
+use muster_domain::approvals::{self, Permit};
 use muster_domain::runs::{Next, Step, ToolCall};
 use muster_domain::tasks::{Stage, claims};
 use muster_domain::{Tx, pipeline};
@@ -59,6 +60,10 @@ impl Runner<'_> {
                     recorded => return Ok(recorded.map(|()| ends_run)?),
                 }
             }
+            (Ok(Action::Question(question)), _) => match question.text() {
+                Ok(text) => self.ask_person(text).await?,
+                Err(fault) => refused(&fault),
+            },
             (Ok(Action::Checkout { effect: Effect::Writes, .. } | Action::Command(_)), _) if planning => {
                 refused(&PLAN_FIRST)
             }
@@ -72,6 +77,21 @@ impl Runner<'_> {
         };
         self.note(&call, report);
         Ok(false)
+    }
+
+    /// Halts the task to ask. The same call is carried out again when it goes on, and finds the reply.
+    async fn ask_person(&mut self, question: &str) -> Result<Report, Halt> {
+        self.transcript.save(self.lease).await?;
+        let (task, key) = (self.caller().own_task()?, self.call_key("question"));
+        match approvals::reply_to(self.lease.db(), task, &key).await? {
+            Some(reply) => Ok(Report::success(format!("Asked: {question}"), reply)),
+            None => Err(Halt::Permit(Box::new(Permit::question(key, question.into())))),
+        }
+    }
+
+    /// Names the open call, within its task.
+    fn call_key(&self, kind: &str) -> String {
+        format!("{kind}:{}:{}", self.transcript.run().id, self.transcript.next_position())
     }
 
     /// A write that was cut off needs no report: the checkout goes back to the last result, and it is made again.
@@ -100,8 +120,7 @@ impl Runner<'_> {
             return Err(Halt::Draining);
         }
         self.transcript.save(self.lease).await?;
-        let key = format!("command:{}:{}", self.transcript.run().id, self.transcript.next_position());
-        let command = match site.permit(asked, key).await? {
+        let command = match site.permit(asked, self.call_key("command")).await? {
             Ok(command) => command,
             Err(refusal) => {
                 self.note(call, Report::refusal(&call.name, refusal));

@@ -3,6 +3,7 @@
 mod ask;
 mod calls;
 mod circles;
+mod live_text;
 mod model_notes;
 
 use std::collections::HashMap;

@@ -85,7 +85,7 @@ pub(super) fn refusal(approval: &Approval) -> Option<String> {
     let what = match approval.kind {
         ApprovalKind::Setup => "the set-up",
         ApprovalKind::Check => "the check",
-        ApprovalKind::Command | ApprovalKind::Merge | ApprovalKind::Plan => "the command",
+        _ => "the command",
     };
     (approval.status == ApprovalStatus::Rejected)
         .then(|| format!("{by} did not allow {what}, so it was not run. {comment}").trim_end().into())

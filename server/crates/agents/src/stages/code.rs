@@ -8,6 +8,7 @@ use muster_domain::{Tx, receipts};
 
 use super::{Shift, begin, submit};
 use crate::halt::Halt;
+use crate::roles::Part;
 use crate::runner::{Ending, Runner};
 use crate::{roles, tools};
 
@@ -90,13 +91,13 @@ async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> 
         (Some(site), Some(beginning)) => crew.guides.of(&site.repository, workspace.id, &beginning.base).await?,
         _ => shift.guide().await?,
     };
+    let part = Part::own(lease.db(), agent).await?;
     let mut run = NewRun {
         subject: Subject::Work(task.id),
-        person: task.owner_id,
-        system: crew.roles.worker(agent.role, workspace, &guide).await?,
-        tools: tools::for_worker(agent.role, site.is_some()),
+        system: crew.roles.worker(&part, workspace, &guide).await?,
+        tools: tools::for_worker(&part.role, site.is_some()),
         prompt: roles::brief(task),
-        agent,
+        agent: part.agent,
     };
     let id = task.id;
     let begin = async move |tx: Tx| {

@@ -20,12 +20,13 @@ pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
     let transcript = match runs::resume(lease.db(), subject).await? {
         Some(transcript) => transcript,
         None => {
+            let part = review::judge(shift).await?;
             let run = NewRun {
                 subject,
-                agent: review::judge(shift).await?,
-                person: task.owner_id,
-                system: crew.roles.judge(task.stage, workspace, &shift.guide().await?).await?,
-                tools: tools::for_judge(task.stage, shift.site.is_some()),
+
+                system: crew.roles.judge(&part, task.stage, workspace, &shift.guide().await?).await?,
+                tools: tools::for_judge(&part.role, task.stage, shift.site.is_some()),
+                agent: part.agent,
                 prompt: format!(
                     "Decide on the plan for this task.\n\n{}\n\n## The plan\n\n{}",
                     roles::assignment(task),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use muster_domain::agents::{self, Agent};
+use muster_domain::agents;
 use muster_domain::pipeline::{self, fenced, short};
 use muster_domain::receipts::{self, Diff, Receipt, Verdict};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
@@ -10,6 +10,7 @@ use muster_domain::tasks::Stage;
 
 use super::{Shift, submit};
 use crate::halt::Halt;
+use crate::roles::Part;
 use crate::runner::{Ending, Runner};
 use crate::{roles, tools};
 
@@ -41,14 +42,14 @@ pub(super) async fn until_verdict(mut runner: Runner<'_>, tool: &str) -> Result<
     Ok(())
 }
 
-pub(super) async fn judge(Shift { lease, task, .. }: Shift<'_>) -> Result<Agent, Halt> {
+pub(super) async fn judge(Shift { lease, task, .. }: Shift<'_>) -> Result<Part, Halt> {
     let none = || {
         Halt::Person(format!(
-            "Every agent for the {} stage had a hand in this work. Add another in Settings, and retry.",
+            "Every agent for the {} stage had a hand in this work, or is switched off. Add another under Agents, and retry.",
             task.stage
         ))
     };
-    agents::judge_of(lease.db(), task).await?.ok_or_else(none)
+    Part::judging(lease.db(), agents::judge_of(lease.db(), task).await?.ok_or_else(none)?, task.stage).await
 }
 
 async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<Transcript, Halt> {
@@ -70,12 +71,13 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
         fenced(&receipt.summary),
         fenced(&shown(&receipts::diff(lease.db(), receipt).await?)),
     );
+    let part = judge(shift).await?;
     let run = NewRun {
         subject,
-        agent: judge(shift).await?,
-        person: task.owner_id,
-        system: crew.roles.judge(task.stage, workspace, &shift.guide().await?).await?,
-        tools: tools::for_judge(task.stage, true),
+
+        system: crew.roles.judge(&part, task.stage, workspace, &shift.guide().await?).await?,
+        tools: tools::for_judge(&part.role, task.stage, true),
+        agent: part.agent,
         prompt,
     };
     Ok(lease.write(async |tx| runs::start(&tx, run).await).await?)

@@ -2,6 +2,7 @@
 
 use muster_domain::Tx;
 use muster_domain::agents::{self, Agent};
+use muster_domain::people;
 use muster_domain::pipeline::{self, HOW_TO_RESOLVE, Pack, Submission};
 use muster_domain::receipts::{self, ChangedFile, Diff, FileChange, Receipt, looks};
 use muster_domain::tasks::{self, Task};
@@ -96,7 +97,9 @@ async fn leave_broken_base(shift: Shift<'_>) -> Result<Option<String>, Halt> {
 async fn commit(shift: Shift<'_>, agent: &Agent, summary: &str) -> Result<Option<(Pack, Submission)>, Halt> {
     let (Shift { lease, task, workspace, .. }, site) = (shift, shift.site()?);
     let (checkout, (name, email)) = (site.checkout().await?, workspace.commit_style.author_for(agent));
-    let message = workspace.commit_style.message_for(task, agent, summary);
+    // It may have been handed on while its agent worked.
+    let owner = people::get(lease.db(), tasks::get(lease.db(), task.id).await?.owner_id).await?;
+    let message = workspace.commit_style.message_for(task, agent, &owner, summary);
     let Some(saved) = checkout.submit(&message, &Author { name, email }).await? else { return Ok(None) };
     let base = checkout.base().await;
     let diff = stored(site.repository.diff(&base, &saved.commit).await?);

@@ -6,6 +6,7 @@ mod command;
 mod output;
 mod overview;
 mod plans;
+mod question;
 mod report;
 mod review;
 mod schema;
@@ -17,10 +18,12 @@ pub(crate) use command::{ExecuteCommand, output_with_ending, run_command};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use muster_domain::agents::Role;
+use muster_domain::agents::roles::{RoleDefinition, RoleTool};
 use muster_domain::runs::{ToolCall, ToolSpec};
 use muster_domain::tasks::Stage;
 use muster_domain::{Actor, ConversationId, Error, RunId, Store, TaskId, Tx};
 use muster_workbench::Checkout;
+pub(crate) use question::AskHuman;
 pub(crate) use report::Report;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
@@ -39,6 +42,7 @@ const WRITING: &[Definition] =
 const REVIEWING: &[Definition] = &[of::<review::RespondReview>()];
 const CLAIMING: &[Definition] = &[of::<claims::TaskClaim>()];
 const COORDINATING: &[Definition] = &[of::<claims::CheckFileConflicts>()];
+const ASKING: &[Definition] = &[of::<AskHuman>()];
 const PLANNING: &[Definition] = &[of::<plans::SubmitPlanApproval>()];
 const JUDGING_PLANS: &[Definition] = &[of::<plans::RespondPlanApproval>()];
 const CONCIERGE: &[Definition] = &[
@@ -51,34 +55,62 @@ const CONCIERGE: &[Definition] = &[
     of::<tasks::TaskList>(),
     of::<output::ReadOutput>(),
 ];
+/// A stage cannot end without these, nor a shortened output be read.
+const REQUIRED: &[&[Definition]] = &[REVIEWING, PLANNING, JUDGING_PLANS, &[of::<output::ReadOutput>()]];
 
-pub(crate) fn for_concierge() -> Vec<ToolSpec> {
-    specs(&[CONCIERGE])
+type Groups = &'static [&'static [Definition]];
+
+pub(crate) fn for_concierge(role: &RoleDefinition) -> Vec<ToolSpec> {
+    specs(role, &[CONCIERGE])
 }
 
-pub(crate) fn for_worker(role: Role, has_checkout: bool) -> Vec<ToolSpec> {
+pub(crate) fn for_worker(role: &RoleDefinition, has_checkout: bool) -> Vec<ToolSpec> {
+    specs(role, of_worker(role.based_on, has_checkout))
+}
+
+pub(crate) fn for_judge(role: &RoleDefinition, stage: Stage, has_checkout: bool) -> Vec<ToolSpec> {
+    specs(role, of_judge(stage, has_checkout))
+}
+
+/// All that it is offered, in one stage or another.
+pub(crate) fn of_role(role: Role) -> Vec<RoleTool> {
+    let own: Groups = if role.takes_tasks() { of_worker(role, true) } else { &[CONCIERGE] };
+    let judged = [Stage::PlanApproval, Stage::Review, Stage::Test, Stage::Security].into_iter();
+    let judging = judged.filter(|stage| stage.judges().contains(&role)).flat_map(|stage| of_judge(stage, true));
+    let mut tools = Vec::new();
+    for Definition { name, .. } in own.iter().chain(judging).copied().flatten() {
+        let tool = RoleTool { name, required: REQUIRED.iter().copied().flatten().any(|tool| tool.name == *name) };
+        if !tools.contains(&tool) {
+            tools.push(tool);
+        }
+    }
+    tools
+}
+
+fn of_worker(role: Role, has_checkout: bool) -> Groups {
     match has_checkout {
-        true if role.writes() => specs(&[READING, WRITING, CLAIMING, COORDINATING, PLANNING]),
-        true if role.plans() => specs(&[READING, COORDINATING, PLANNING]),
-        true => specs(&[READING]),
-        false if role.plans() => specs(&[PLANNING]),
-        false => Vec::new(),
+        true if role.writes() => &[READING, WRITING, CLAIMING, COORDINATING, PLANNING, ASKING],
+        true if role.plans() => &[READING, COORDINATING, PLANNING, ASKING],
+        true => &[READING, ASKING],
+        false if role.plans() => &[PLANNING, ASKING],
+        false => &[ASKING],
     }
 }
 
-pub(crate) fn for_judge(stage: Stage, has_checkout: bool) -> Vec<ToolSpec> {
+fn of_judge(stage: Stage, has_checkout: bool) -> Groups {
     match stage {
-        Stage::PlanApproval if has_checkout => specs(&[READING, JUDGING_PLANS]),
-        Stage::PlanApproval => specs(&[JUDGING_PLANS]),
-        Stage::Test => specs(&[READING, WRITING, REVIEWING]),
-        _ => specs(&[READING, REVIEWING]),
+        Stage::PlanApproval if has_checkout => &[READING, JUDGING_PLANS],
+        Stage::PlanApproval => &[JUDGING_PLANS],
+        Stage::Test => &[READING, WRITING, REVIEWING],
+        _ => &[READING, REVIEWING],
     }
 }
 
 /// Only what a run was offered can be called. The error is for the model.
 pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, String> {
-    let mut known =
-        [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, JUDGING_PLANS, CONCIERGE].into_iter().flatten();
+    let mut known = [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, ASKING, JUDGING_PLANS, CONCIERGE]
+        .into_iter()
+        .flatten();
     match known.find(|tool| tool.name == call.name).filter(|tool| offered.iter().any(|spec| spec.name == tool.name)) {
         Some(tool) => (tool.parse)(&call.arguments),
         None => {
@@ -99,7 +131,7 @@ pub(crate) struct Caller {
 
 impl Caller {
     /// The task that it is at work on.
-    fn own_task(&self) -> muster_domain::Result<TaskId> {
+    pub(crate) fn own_task(&self) -> muster_domain::Result<TaskId> {
         self.task.ok_or_else(|| Error::Conflict("You are not at work on a task.".into()))
     }
 }
@@ -117,6 +149,8 @@ pub(crate) enum Action {
         run: OnCheckout,
     },
     Command(ExecuteCommand),
+    /// Its result is a person's answer.
+    Question(AskHuman),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -170,6 +204,6 @@ const fn of<T: Tool>() -> Definition {
     Definition { name: T::NAME, spec: schema::spec::<T>, parse: |json| schema::arguments::<T>(json).map(T::action) }
 }
 
-fn specs(groups: &[&[Definition]]) -> Vec<ToolSpec> {
-    groups.iter().copied().flatten().map(|tool| (tool.spec)()).collect()
+fn specs(role: &RoleDefinition, groups: Groups) -> Vec<ToolSpec> {
+    groups.iter().copied().flatten().filter(|tool| role.allows(tool.name)).map(|tool| (tool.spec)()).collect()
 }

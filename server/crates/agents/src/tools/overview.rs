@@ -24,7 +24,7 @@ impl Tool for GetWorkspaces {
     fn action(self) -> Action {
         Action::query(async |store, caller| {
             let page = workspaces::list(store.db(), &caller.actor, &PageRequest::first(WORKSPACES_LISTED)).await?;
-            let counts = tasks::counts(store.db(), None).await?;
+            let counts = tasks::counts(store.db(), caller.actor.reach()).await?;
             let lines = page.items.iter().map(|workspace| {
                 format!("{} {}", heading(workspace, &counts), abridge(&workspace.description, DESCRIPTION_CHARS))
             });
@@ -48,7 +48,7 @@ impl Tool for GetWorkspace {
             let workspace = workspaces::named(store.db(), &caller.actor, &self.workspace.text()).await?;
             let output = format!(
                 "{}\nRepository: {}\nCheck: {}\n{}",
-                heading(&workspace, &tasks::counts(store.db(), Some(&[workspace.id])).await?),
+                heading(&workspace, &tasks::counts(store.db(), caller.actor.reach()).await?),
                 workspace.repo_url.as_deref().unwrap_or("none"),
                 workspace.check_command.as_deref().unwrap_or("none"),
                 workspace.description,
@@ -58,7 +58,7 @@ impl Tool for GetWorkspace {
     }
 }
 
-/// Lists the agents, with their roles and whether they are working.
+/// Lists the agents, with their roles, whether they are working, and what they are good at.
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct ListAgents {}
 
@@ -69,12 +69,14 @@ impl Tool for ListAgents {
         Action::query(async |store, caller| {
             let (all, working) = (agents::list(store.db(), &caller.actor).await?, agents::working(store.db()).await?);
             let lines = all.iter().map(|agent| {
-                format!(
-                    "{} ({}): {}",
-                    agent.name,
-                    agent.role,
-                    if working.contains(&agent.id) { "working" } else { "idle" }
-                )
+                let state = match working.iter().any(|(id, _)| *id == agent.id) {
+                    true => "working",
+                    false if agent.offline => "switched off",
+                    false => "idle",
+                };
+                format!("{} ({}): {state}. {}", agent.name, agent.role_name, agent.capabilities.join(", "))
+                    .trim_end()
+                    .to_owned()
             });
             Ok(Report::success("Listed the agents", listing(lines, false)))
         })
@@ -93,8 +95,10 @@ impl Tool for GetRecentActivity {
 
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
-            let filter =
-                EventFilter { workspace: within(store.db(), &caller.actor, self.workspace).await?, task: None };
+            let filter = EventFilter {
+                workspace: within(store.db(), &caller.actor, self.workspace).await?,
+                ..Default::default()
+            };
             let page = events::list(store.db(), &caller.actor, filter, &PageRequest::first(EVENTS_LISTED)).await?;
             let now = chrono::Utc::now();
             let lines = page.items.iter().map(|event| {

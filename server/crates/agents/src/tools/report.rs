@@ -17,7 +17,7 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(super) fn success(label: impl Into<String>, output: impl Into<String>) -> Self {
+    pub(crate) fn success(label: impl Into<String>, output: impl Into<String>) -> Self {
         Self { label: label.into(), output: output.into(), failed: false, max_bytes: SHOWN_BYTES }
     }
 

@@ -29,7 +29,7 @@ pub(super) struct TaskCreate {
     /// low, medium (default), high or urgent
     priority: Option<String>,
     /// coder (default), tester or devops change files; reviewer or security read and answer; architect or pm answer or
-    /// plan; lead splits a large request into tasks.
+    /// plan; lead splits a large request into tasks. Or any role or name from list_agents.
     role: Option<String>,
     /// Paths or globs that no other task may own meanwhile.
     files: Option<Vec<String>>,
@@ -96,8 +96,7 @@ impl Tool for TaskGet {
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
             let id = TaskId(number("task", &self.task)?);
-            let task = tasks::find(store.db(), &caller.actor, id).await?;
-            let task = task.ok_or_else(|| Error::NotFound(format!("There is no task #{id}.")))?;
+            let task = tasks::seen_by(store.db(), &caller.actor, id).await?;
             let mut output = format!("{}\nAsked: {}", line(&task), abridge(&task.description, QUOTED_CHARS));
             if let Some(receipt) = receipts::latest(store.db(), id).await? {
                 let check = match receipt.checks_passed {
@@ -132,7 +131,7 @@ pub(super) struct TaskList {
     workspace: Option<Reference>,
     /// pending, assigned, in_progress, review, blocked, completed, failed or cancelled
     status: Option<String>,
-    /// Words from the title.
+    /// Words from the title or the description.
     search: Option<String>,
 }
 
@@ -142,8 +141,12 @@ impl Tool for TaskList {
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
             let workspace = within(store.db(), &caller.actor, self.workspace).await?;
-            let filter =
-                TaskFilter { workspace, status: choice("status", self.status)?, search: self.search, label: None };
+            let filter = TaskFilter {
+                workspace,
+                status: choice("status", self.status)?,
+                search: self.search,
+                ..Default::default()
+            };
             let page = tasks::list(store.db(), &caller.actor, &filter, &PageRequest::first(TASKS_LISTED)).await?;
             Ok(Report::success("Listed tasks", listing(page.items.iter().map(line), page.has_more)))
         })

@@ -1,8 +1,9 @@
 use sea_orm::entity::prelude::*;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, strum::Display, strum::EnumString)]
+/// A built-in role. A user's own is based on one, and works the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumIter, DeriveActiveEnum, strum::Display)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(serialize_all = "lowercase")]
 pub enum Role {
     Concierge,
     Lead,
@@ -16,18 +17,6 @@ pub enum Role {
 }
 
 impl Role {
-    pub fn all() -> impl Iterator<Item = Self> {
-        <Self as sea_orm::Iterable>::iter()
-    }
-
-    /// As a person or a model spelled it.
-    pub(crate) fn named(name: &str) -> crate::Result<Self> {
-        name.trim().parse().map_err(|_| {
-            let roles: Vec<_> = Self::all().filter(|role| role.takes_tasks()).map(|role| role.to_string()).collect();
-            crate::Error::invalid("role", format!("There is no such role. Choose from {}.", roles.join(", ")))
-        })
-    }
-
     pub fn takes_tasks(self) -> bool {
         self != Self::Concierge
     }

@@ -27,7 +27,7 @@ pub(super) fn plan_summary(task: &Task, author: &str, plan: &Plan) -> String {
     format!("Accept {author}'s plan for {}.{effect}", task.label())
 }
 
-/// Plain text that ends with the whole command.
+/// Plain text that ends with the whole command or question.
 pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
     let commit = permit.commit.as_deref().map(short).unwrap_or_default();
     let what = match permit.kind {
@@ -39,6 +39,7 @@ pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
         }
         ApprovalKind::Setup => format!("needs the set-up. Run it on commit {commit}"),
         ApprovalKind::Check => format!("needs the check. Run it on commit {commit}"),
+        ApprovalKind::Question => return format!("{} has a question.\n\n{}", task.label(), permit.command),
         ApprovalKind::Command | ApprovalKind::Merge | ApprovalKind::Plan => "asks to run a command".into(),
     };
     let how = match (permit.unconfined, &permit.hosts[..]) {
@@ -59,6 +60,8 @@ pub(crate) async fn card(db: &Db, approval: &Approval) -> Result<Notice> {
         (ApprovalKind::Merge, _) => {
             merge_card(db, &tasks::get(db, approval.task_id).await?).await? + &how_to_answer(number)
         }
+        // Without buttons, since it takes words.
+        (ApprovalKind::Question, _) => return Ok(question_card(approval).into()),
         (_, Some(plan)) => plan_card(&approval.summary, plan) + &how_to_answer(number),
         (_, None) => command_card(approval),
     };
@@ -105,6 +108,15 @@ fn command_card(approval: &Approval) -> String {
     format!("{}\n\n{}\n\nReply `approve {number}` or `reject {number}`.{always}", literal(question), fenced(command))
 }
 
+fn question_card(approval: &Approval) -> String {
+    let (number, (heading, question)) = (approval.id, approval.summary.split_once("\n\n").unwrap_or_default());
+    format!(
+        "**{}**\n\n{}\nReply `/answer {number}` and your answer, or `reject {number}` to leave it to the agent.",
+        literal(heading),
+        quoted(question, PLAN_CHARS)
+    )
+}
+
 fn how_to_answer(number: ApprovalId) -> String {
     format!("Reply `approve {number}`, or `reject {number}` and what to change.")
 }
@@ -128,7 +140,7 @@ fn listed(files: &[ChangedFile]) -> Vec<String> {
 }
 
 /// Spells out the characters that do not show, or that change how others do.
-fn visible(command: &str) -> String {
+pub(super) fn visible(command: &str) -> String {
     let shown = |c: char| if "\n\t\\'\"".contains(c) { c.to_string() } else { c.escape_debug().to_string() };
     command.chars().map(shown).collect()
 }

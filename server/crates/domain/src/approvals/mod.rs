@@ -1,38 +1,39 @@
-//! An approval is a single-use question to a person about one exact thing: a commit, a plan or a command.
+//! An approval is a single-use question to a person about one exact thing: a commit, a plan, a command, or
+//! what an agent needs to know.
 
 mod card;
+mod deciders;
 mod permits;
+mod queries;
 mod record;
 
 pub(crate) use card::card;
 use chrono::Utc;
+pub(crate) use deciders::{ask_again, send_card};
 pub(crate) use permits::forget_refused_setups;
-pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided};
+pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided, reply_to};
+pub(crate) use queries::was_rejected;
+pub use queries::{ApprovalFilter, by_ids, count, find, for_receipts, list, pending_for};
 use record::{ActiveModel, Column, Entity};
 pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{
-    ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryOrder, QueryTrait, Select,
-};
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 
 use crate::events::{self, About, SERVER};
 use crate::input::Field;
 use crate::pipeline::Plan;
 use crate::receipts::{Receipt, looks};
 use crate::tasks::{self, Stage, Task};
-use crate::workspaces::hosts;
-use crate::{
-    Actor, ApprovalId, Db, Error, Json, Page, PageRequest, ReceiptId, Result, Right, TaskId, Tx, chats, comments,
-    pipeline,
-};
+use crate::workspaces::{self, hosts};
+use crate::{Actor, ApprovalId, Db, Error, Json, Result, TaskId, Tx, comments, pipeline};
 
 pub(crate) const COMMENT: Field = Field { name: "comment", label: "comment", max_chars: 50_000 };
 
 #[derive(Clone, Debug, Default)]
 pub struct Decision {
     pub approve: bool,
-    /// With a rejection, it goes to the agent.
+    /// With a rejection, it goes to the agent. For a question, it is the answer.
     pub comment: Option<String>,
     /// Also lets the workspace's commands reach the hosts that this one names, from now on.
     pub always: bool,
@@ -40,14 +41,28 @@ pub struct Decision {
 
 /// The first decision stands, and any later one is told who made it.
 pub async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Approval> {
-    actor.require(Right::Approve)?;
+    let asked = seen_by(tx, actor, id).await?;
+    if decision.approve {
+        let (task, workspace) = (tasks::get(tx, asked.task_id).await?, workspaces::get(tx, asked.workspace_id).await?);
+        asked.admit_approval(actor, &task, &workspace)?;
+    } else {
+        asked.admit_rejection(actor)?;
+    }
     settle(tx, actor, id, decision).await
+}
+
+/// [`decide`], for words that were meant as an answer, and must not approve anything else.
+pub async fn answer(tx: &Tx, actor: &Actor, id: ApprovalId, answer: String) -> Result<Approval> {
+    if seen_by(tx, actor, id).await?.kind != ApprovalKind::Question {
+        return Err(Error::Conflict(format!("#{id} is not a question. Approve or reject it.")));
+    }
+    decide(tx, actor, id, Decision { approve: true, comment: Some(answer), always: false }).await
 }
 
 /// [`decide`], for an actor whose right to it has been established.
 pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> Result<Approval> {
     let mut comment = COMMENT.optional(decision.comment.as_deref())?;
-    let asked = find(tx, actor, id).await?.ok_or_else(|| Error::NotFound(format!("There is no approval #{id}.")))?;
+    let asked = seen_by(tx, actor, id).await?;
     if asked.status != ApprovalStatus::Pending {
         return Err(Error::Conflict(match asked.decided_by {
             Some(decider) => format!("Approval #{id} was already {} by {decider}.", asked.status),
@@ -56,6 +71,9 @@ pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Dec
     }
     if decision.always && (!decision.approve || asked.hosts.is_empty()) {
         return Err(Error::invalid("always", "Only a command that names its hosts can be approved for always."));
+    }
+    if asked.kind == ApprovalKind::Question && decision.approve && comment.is_none() {
+        return Err(Error::invalid("comment", "This is a question, so write your answer."));
     }
     if let Some(receipt) = asked.receipt_id {
         looks::mark(tx, actor, receipt).await?;
@@ -76,67 +94,35 @@ pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Dec
     for host in approval.hosts.iter().filter(|_| decision.always) {
         hosts::grant(tx, actor, task.workspace_id, host.clone(), false).await?;
     }
-    let what = match approval.kind {
-        ApprovalKind::Merge => "",
-        ApprovalKind::Plan => "the plan for ",
-        ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => "a command for ",
+    let (status, label) = (approval.status, task.label());
+    let summary = match approval.kind {
+        ApprovalKind::Merge => format!("{status} {label}"),
+        ApprovalKind::Plan => format!("{status} the plan for {label}"),
+        ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => format!("{status} a command for {label}"),
+        ApprovalKind::Question if decision.approve => format!("answered a question about {label}"),
+        ApprovalKind::Question => format!("declined a question about {label}"),
     };
-    let summary = format!("{} {what}{}", approval.status, task.label());
-    events::record(tx, About::Task(&task), "approval.decided", actor.name(), summary).await?;
+    events::record(tx, About::Task(&task), "approval.decided", actor, summary).await?;
     pipeline::follow_decision(tx, &task, &approval, actor).await?;
     Ok(approval)
 }
 
-/// Newest first.
-pub async fn list(
-    db: &Db,
-    actor: &Actor,
-    status: Option<ApprovalStatus>,
-    page: &PageRequest,
-) -> Result<Page<Approval>> {
-    actor.require(Right::View)?;
-    page.fetch(db, with(status), (Column::Id, Order::Desc), |approval| approval.id).await
-}
-
-pub async fn count(db: &Db, actor: &Actor, status: Option<ApprovalStatus>) -> Result<u64> {
-    actor.require(Right::View)?;
-    Ok(with(status).count(db).await?)
-}
-
-pub async fn find(db: &Db, actor: &Actor, id: ApprovalId) -> Result<Option<Approval>> {
-    actor.require(Right::View)?;
-    Ok(Entity::find_by_id(id).one(db).await?)
-}
-
-pub async fn by_ids(db: &Db, ids: &[ApprovalId]) -> Result<Vec<Approval>> {
-    Ok(Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?)
-}
-
-/// A task has one at most.
-pub async fn pending_for(db: &Db, tasks: &[TaskId]) -> Result<Vec<Approval>> {
-    Ok(with(Some(ApprovalStatus::Pending)).filter(Column::TaskId.is_in(tasks.iter().copied())).all(db).await?)
-}
-
-/// The newest of each. A receipt has a second only if the first was not for a merge, and the pipeline has changed.
-pub async fn for_receipts(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Approval>> {
-    let asked = Entity::find().filter(Column::ReceiptId.is_in(receipts.iter().copied()));
-    let mut asked = asked.order_by_desc(Column::ReceiptId).order_by_desc(Column::Id).all(db).await?;
-    asked.dedup_by_key(|approval| approval.receipt_id);
-    Ok(asked)
-}
-
 impl Approval {
+    /// The command, with the characters that do not show spelled out.
+    pub fn visible_command(&self) -> Option<String> {
+        self.command.as_deref().filter(|_| self.kind != ApprovalKind::Question).map(card::visible)
+    }
+
+    /// In Markdown.
+    pub fn question(&self) -> Option<&str> {
+        self.command.as_deref().filter(|_| self.kind == ApprovalKind::Question)
+    }
+
     /// Leave to put a change up as a pull request is no leave to merge it.
     pub(crate) fn allows(&self, delivery: Stage) -> bool {
         self.status == ApprovalStatus::Approved
             && (delivery == Stage::PullRequest || self.key == Stage::Merge.to_string())
     }
-}
-
-/// Whether a person has ever turned down one of the task's commits.
-pub(crate) async fn was_rejected(db: &Db, task: TaskId) -> Result<bool> {
-    let rejected = with(Some(ApprovalStatus::Rejected)).filter(Column::TaskId.eq(task));
-    Ok(rejected.filter(Column::Kind.eq(ApprovalKind::Merge)).one(db).await?.is_some())
 }
 
 /// `delivery` is the stage that follows.
@@ -158,14 +144,6 @@ pub(crate) async fn open_for_plan(tx: &Tx, task: &Task, author: &str, plan: Plan
         ..about(ApprovalKind::Plan, "plan".into())
     };
     open(tx, task, asked, format!("asks to accept a plan for {}", task.label())).await
-}
-
-/// Asks in the chat that the task came from. The dashboard shows every approval.
-pub(crate) async fn send_card(tx: &Tx, task: &Task, approval: Approval) -> Result<Approval> {
-    if task.origin_id.is_some() {
-        chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
-    }
-    Ok(approval)
 }
 
 pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
@@ -191,6 +169,8 @@ async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result
     let asked = ActiveModel {
         id: Set(ApprovalId(tx.next_number().await?)),
         task_id: Set(task.id),
+        workspace_id: Set(task.workspace_id),
+        told: Set(Json(Vec::new())),
         status: Set(ApprovalStatus::Pending),
         carried_out: Set(false),
         created_at: Set(Utc::now()),
@@ -201,6 +181,6 @@ async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result
     Ok(approval)
 }
 
-fn with(status: Option<ApprovalStatus>) -> Select<Entity> {
-    Entity::find().apply_if(status, |approvals, status| approvals.filter(Column::Status.eq(status)))
+async fn seen_by(db: &Db, actor: &Actor, id: ApprovalId) -> Result<Approval> {
+    find(db, actor, id).await?.ok_or_else(|| Error::NotFound(format!("There is no approval #{id}.")))
 }

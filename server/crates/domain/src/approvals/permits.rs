@@ -1,4 +1,4 @@
-//! Asking a person before a command gets more than the sandbox gives: the network, or the whole machine.
+//! Asking a person in the middle of a run: for an answer, or before a command gets more than the sandbox gives.
 
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
@@ -15,6 +15,7 @@ pub struct Permit {
     pub kind: ApprovalKind,
     /// Names the exact thing that is asked for, within its task. The answer holds for that and nothing else.
     pub key: String,
+    /// Or the question.
     pub command: String,
     pub network: bool,
     /// With none, the network means any public host.
@@ -25,6 +26,22 @@ pub struct Permit {
     pub commit: Option<String>,
     /// For a set-up, the manifests that have changed.
     pub files: Vec<String>,
+}
+
+impl Permit {
+    pub fn question(key: String, text: String) -> Self {
+        let (hosts, files) = (Vec::new(), Vec::new());
+        Self {
+            kind: ApprovalKind::Question,
+            key,
+            command: text,
+            network: false,
+            hosts,
+            unconfined: false,
+            commit: None,
+            files,
+        }
+    }
 }
 
 /// The task waits, and holds no worker, until a person decides.
@@ -39,7 +56,8 @@ pub async fn ask(tx: &Tx, task: TaskId, permit: Permit) -> Result<Approval> {
         commit: Set(permit.commit),
         ..about(permit.kind, permit.key)
     };
-    let approval = open(tx, &task, asked, format!("asks to run a command for {}", task.label())).await?;
+    let what = if permit.kind == ApprovalKind::Question { "has a question about" } else { "asks to run a command for" };
+    let approval = open(tx, &task, asked, format!("{what} {}", task.label())).await?;
     pipeline::await_decision(tx, &task, task.stage, &approval).await?;
     send_card(tx, &task, approval).await
 }
@@ -49,6 +67,20 @@ pub async fn decided(db: &Db, task: TaskId, key: &str) -> Result<Option<Approval
     let asked = Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Key.eq(key));
     let decided = asked.filter(Column::Status.is_in([ApprovalStatus::Approved, ApprovalStatus::Rejected]));
     Ok(decided.order_by_desc(Column::Id).one(db).await?)
+}
+
+/// What the agent is told about its question, once that no longer waits.
+pub async fn reply_to(db: &Db, task: TaskId, key: &str) -> Result<Option<String>> {
+    let asked = Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Key.eq(key)).one(db).await?;
+    Ok(asked.and_then(|asked| {
+        let (by, words) = (asked.decided_by.unwrap_or_default(), asked.comment.unwrap_or_default());
+        match asked.status {
+            ApprovalStatus::Pending => None,
+            ApprovalStatus::Approved => Some(format!("{by} answers:\n\n{words}")),
+            ApprovalStatus::Rejected => Some(format!("{by} leaves it to you. {words}").trim_end().into()),
+            ApprovalStatus::Expired => Some("Nobody answered. If a message follows, go by that.".into()),
+        }
+    }))
 }
 
 /// Records that a decision has been acted on, and what it stands for from now on. An approved set-up may have

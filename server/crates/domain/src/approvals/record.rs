@@ -1,6 +1,6 @@
 use sea_orm::entity::prelude::*;
 
-use crate::{ApprovalId, ReceiptId, TaskId};
+use crate::{ApprovalId, PersonId, ReceiptId, TaskId, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "approvals")]
@@ -8,12 +8,13 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: ApprovalId,
     pub task_id: TaskId,
+    pub workspace_id: WorkspaceId,
     /// For a merge. It names the one commit that is to land.
     pub receipt_id: Option<ReceiptId>,
     pub kind: ApprovalKind,
     /// What exactly is asked for, within its task.
     pub key: String,
-    /// For a command, a set-up or a check.
+    /// For a command, a set-up or a check. For a question, its text.
     pub command: Option<String>,
     pub network: bool,
     pub unconfined: bool,
@@ -23,6 +24,8 @@ pub struct Model {
     pub commit: Option<String>,
     pub plan: crate::Json<Option<crate::pipeline::Plan>>,
     pub carried_out: bool,
+    /// Whom it has been put to. Nobody, while it is for the lead to decide.
+    pub(super) told: crate::Json<Vec<PersonId>>,
     pub status: ApprovalStatus,
     /// What is asked, as plain text.
     pub summary: String,
@@ -57,4 +60,6 @@ pub enum ApprovalKind {
     Setup,
     /// The workspace's check command, outside the sandbox.
     Check,
+    /// An agent's. It allows nothing, so anyone who may work can answer.
+    Question,
 }

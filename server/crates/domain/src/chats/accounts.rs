@@ -66,7 +66,7 @@ pub async fn remove(tx: &Tx, actor: &Actor, id: ChatAccountId) -> Result<()> {
     let account = account.ok_or_else(|| Error::NotFound("There is no such chat account.".into()))?;
     Entity::delete_by_id(id).exec(tx.db()).await?;
     conversation::hand_over(tx, account.platform, &account.external_id, None).await?;
-    events::record(tx, About::Installation, "chat.removed", actor.name(), format!("removed {}", account.label())).await
+    events::record(tx, About::Installation, "chat.removed", actor, format!("removed {}", account.label())).await
 }
 
 /// The actor's own.
@@ -80,6 +80,17 @@ pub async fn strangers(db: &Db, actor: &Actor, page: &PageRequest) -> Result<Pag
     actor.require(Right::Administer)?;
     page.fetch(db, Entity::find().filter(Column::PersonId.is_null()), (Column::Id, Order::Desc), |account| account.id)
         .await
+}
+
+/// For someone who is removed. Their accounts become strangers, and nothing more is sent to them.
+pub(crate) async fn unpair_all(tx: &Tx, person: PersonId) -> Result<()> {
+    Entity::delete_many().filter(Column::PersonId.eq(person)).exec(tx.db()).await?;
+    code::Entity::delete_many().filter(code::Column::PersonId.eq(person)).exec(tx.db()).await?;
+    conversation::disown(tx, person).await
+}
+
+pub(crate) async fn any_paired(db: &Db) -> Result<bool> {
+    Ok(Entity::find().filter(Column::PersonId.is_not_null()).one(db).await?.is_some())
 }
 
 pub(super) struct Visit {

@@ -9,6 +9,8 @@ pub enum Command {
     /// Also allows the command's hosts from now on.
     ApproveAlways(ApprovalId),
     Reject(ApprovalId, Option<String>),
+    /// To an agent's question.
+    Answer(ApprovalId, String),
     Retry(TaskId, Option<String>),
     Stop(TaskId),
     Revert(TaskId),
@@ -29,11 +31,12 @@ pub enum Command {
 
 impl Command {
     /// For a platform's command menu: each name, and what it does.
-    pub const MENU: [(&str, &str); 15] = [
+    pub const MENU: [(&str, &str); 16] = [
         ("status", "What needs you, and what is under way"),
         ("tasks", "The newest tasks"),
         ("approve", "Merge: approve N"),
         ("reject", "Send back: reject N what to change"),
+        ("answer", "Answer an agent's question: answer N text"),
         ("tell", "Write to a task's agent: tell N message"),
         ("pause", "Pause a task: pause N"),
         ("retry", "Take up a blocked or paused task: retry N"),
@@ -75,6 +78,9 @@ impl Command {
             "pair" => Self::Misspelled("/pair CODE"),
             "approve" => Self::Misspelled("/approve N"),
             "reject" => Self::Misspelled("/reject N what to change"),
+            "answer" => {
+                approval.zip(comment).map_or(Self::Misspelled("/answer N text"), |(id, text)| Self::Answer(id, text))
+            }
             "retry" => number.map_or(Self::Misspelled("/retry N"), |task| Self::Retry(task, comment)),
             "stop" => number.map_or(Self::Misspelled("/stop N"), Self::Stop),
             "revert" => number.map_or(Self::Misspelled("/revert N"), Self::Revert),

@@ -86,6 +86,16 @@ pub(super) async fn hand_over(tx: &Tx, platform: Platform, sender: &str, person:
     Ok(())
 }
 
+pub(super) async fn disown(tx: &Tx, person: PersonId) -> Result<()> {
+    let theirs = Entity::update_many().filter(Column::PersonId.eq(person));
+    for conversation in
+        theirs.set(ActiveModel { person_id: Set(None), ..Default::default() }).exec_with_returning(tx.db()).await?
+    {
+        super::message::drop_queued(tx, conversation.id, "Its reader was removed.").await?;
+    }
+    Ok(())
+}
+
 fn of_account(platform: Platform, sender: &str) -> Select<Entity> {
     Entity::find().filter(Column::Platform.eq(platform)).filter(Column::Sender.eq(sender))
 }

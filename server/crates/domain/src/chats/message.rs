@@ -74,3 +74,13 @@ pub(super) async fn oldest(db: &Db, conversation: ConversationId, state: Message
 pub(super) async fn newest(db: &Db, conversation: ConversationId) -> Result<Option<Model>> {
     Ok(Entity::find().filter(Column::ConversationId.eq(conversation)).order_by_desc(Column::Id).one(db).await?)
 }
+
+pub(super) async fn drop_queued(tx: &Tx, conversation: ConversationId, why: &str) -> Result<()> {
+    let dropped =
+        ActiveModel { state: Set(MessageState::Undeliverable), problem: Set(Some(why.into())), ..Default::default() };
+    let queued = Entity::update_many()
+        .filter(Column::ConversationId.eq(conversation))
+        .filter(Column::State.eq(MessageState::Queued));
+    queued.set(dropped).exec(tx.db()).await?;
+    Ok(())
+}

@@ -31,6 +31,9 @@ async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command:
         Command::Reject(id, comment) => {
             return decide(tx, actor, id, Decision { comment, ..Decision::default() }).await;
         }
+        Command::Answer(id, answer) => approvals::answer(tx, actor, id, answer)
+            .await
+            .map(|asked| format!("Answered. #{} goes on.", asked.task_id))?,
         Command::Tell(id, message) => {
             format!("Passed on to the agent of **{}**.", literal(&tasks::steer(tx, actor, id, &message).await?.label()))
         }
@@ -94,6 +97,7 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
             format!("Rejected. #{task} goes back to its agent with your comment.")
         }
         (ApprovalKind::Merge | ApprovalKind::Plan, _, None) => format!("Rejected. Nothing of #{task} was merged."),
+        (ApprovalKind::Question, ..) => format!("#{task} goes on without an answer."),
         (_, status, _) => format!("The command is {status}, and #{task} goes on."),
     };
     Ok(reply.into())

@@ -98,11 +98,15 @@ pub async fn mark_undeliverable(tx: &Tx, stuck: &ChatMessage, cause: &str) -> Re
     events::record(tx, About::Installation, "chat.undeliverable", SERVER, summary).await
 }
 
-/// Says it where the task was asked for, unless that account is no longer its owner's.
+/// Says it where the task was asked for. If that is no longer its owner's conversation, they hear it in their own.
 pub(crate) async fn tell_origin(tx: &Tx, task: &Task, notice: Notice) -> Result<()> {
     let Some(origin) = task.origin_id else { return Ok(()) };
     let origin = conversation(tx, origin).await?;
-    if origin.person_id == Some(task.owner_id) { say(tx, &origin, notice).await } else { Ok(()) }
+    if origin.person_id == Some(task.owner_id) {
+        say(tx, &origin, notice).await
+    } else {
+        tell_person(tx, task.owner_id, notice).await
+    }
 }
 
 /// For what its owner must hear, also of a task that no chat asked for.

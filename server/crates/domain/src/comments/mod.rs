@@ -7,13 +7,16 @@ use record::{ActiveModel, Column, Entity};
 pub use record::{Model as Comment, Side};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::ExprTrait;
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryOrder, Select};
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, EntityTrait, Order, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect, Select,
+};
 
 use crate::approvals::{self, ApprovalKind, Decision};
 use crate::events::{self, About};
 use crate::input::{Field, within_limit};
 use crate::pipeline::short;
 use crate::receipts::{self, Receipt};
+use crate::search::{Index, Words};
 use crate::tasks::{self, Task};
 use crate::{Actor, CommentId, Db, Error, Page, PageRequest, ReceiptId, Result, ReviewId, Right, TaskId, Tx};
 
@@ -34,19 +37,15 @@ pub struct Note {
 /// For the record and for other people. It wakes no agent: [`tasks::steer`] does that.
 pub async fn add(tx: &Tx, actor: &Actor, id: TaskId, text: &str) -> Result<Comment> {
     actor.require(Right::Work)?;
-    let task = tasks::get(tx, id).await?;
-    events::record(tx, About::Task(&task), "task.commented", actor.name(), format!("commented on {}", task.label()))
-        .await?;
+    let task = tasks::seen_by(tx, actor, id).await?;
+    events::record(tx, About::Task(&task), "task.commented", actor, format!("commented on {}", task.label())).await?;
     note(tx, id, actor.name(), text).await
 }
 
 /// Adds to the actor's batch, which goes to the agent with [`send`] or with their rejection.
 pub async fn draft(tx: &Tx, actor: &Actor, receipt: ReceiptId, note: Note) -> Result<Comment> {
     actor.require(Right::Work)?;
-    let receipt = receipts::by_ids(tx, &[receipt])
-        .await?
-        .pop()
-        .ok_or_else(|| Error::NotFound("There is no such receipt.".into()))?;
+    let receipt = receipts::seen_by(tx, actor, receipt).await?;
     if tasks::get(tx, receipt.task_id).await?.status.has_ended() {
         return Err(Error::Conflict(format!("#{} has ended, so its agent would never read this.", receipt.task_id)));
     }
@@ -57,9 +56,7 @@ pub async fn draft(tx: &Tx, actor: &Actor, receipt: ReceiptId, note: Note) -> Re
         return Err(Error::invalid("line", "A line is counted from 1, in a file."));
     }
     within_limit("comments", drafts(actor, receipt.task_id).count(tx.db()).await? as usize + 1, MAX_COMMENTS)?;
-    Ok(ActiveModel { drafted_by: Set(Some(actor.person())), ..note.row(&receipt, actor.name())? }
-        .insert(tx.db())
-        .await?)
+    insert(tx, ActiveModel { drafted_by: Set(Some(actor.person())), ..note.row(&receipt, actor.name())? }).await
 }
 
 /// One of the actor's own that is not yet sent.
@@ -68,7 +65,7 @@ pub async fn discard(tx: &Tx, actor: &Actor, id: CommentId) -> Result<()> {
     let own = Entity::delete_many().filter(Column::Id.eq(id)).filter(Column::DraftedBy.eq(actor.person()));
     match own.exec(tx.db()).await?.rows_affected {
         0 => Err(Error::NotFound("You have no such unsent comment.".into())),
-        _ => Ok(()),
+        _ => Index::COMMENTS.remove(tx, id.0).await,
     }
 }
 
@@ -76,7 +73,7 @@ pub async fn discard(tx: &Tx, actor: &Actor, id: CommentId) -> Result<()> {
 /// waiting merge, that is their rejection.
 pub async fn send(tx: &Tx, actor: &Actor, id: TaskId, summary: Option<String>) -> Result<Task> {
     actor.require(Right::Work)?;
-    let (task, summary) = (tasks::get(tx, id).await?, TEXT.optional(summary.as_deref())?);
+    let (task, summary) = (tasks::seen_by(tx, actor, id).await?, TEXT.optional(summary.as_deref())?);
     if summary.is_none() && drafts(actor, id).one(tx.db()).await?.is_none() {
         return Err(Error::invalid("summary", "There is nothing to send. Comment on a line, or write a summary."));
     }
@@ -120,8 +117,15 @@ pub async fn unsent(db: &Db, actor: &Actor, task: TaskId) -> Result<Vec<Comment>
     Ok(drafts(actor, task).order_by_asc(Column::Id).all(db).await?)
 }
 
+/// The newest that have been sent.
+pub(crate) async fn search(db: &Db, actor: &Actor, words: &Words, limit: usize) -> Result<Vec<Comment>> {
+    let found = Entity::find().filter(Index::COMMENTS.finds(db, Column::Id, words)).filter(Column::DraftedBy.is_null());
+    let visible = found.filter(tasks::is_within(actor.reach(), Column::TaskId));
+    Ok(visible.order_by_desc(Column::Id).limit(limit as u64).all(db).await?)
+}
+
 pub(crate) async fn note(tx: &Tx, task: TaskId, author: &str, text: &str) -> Result<Comment> {
-    Ok(row(task, author, text)?.insert(tx.db()).await?)
+    insert(tx, row(task, author, text)?).await
 }
 
 /// Stores comments that are sent as they come, and gives them as a list for the agent.
@@ -135,7 +139,7 @@ pub(crate) async fn record(
     within_limit("comments", notes.len(), MAX_COMMENTS)?;
     let mut list = String::new();
     for note in notes {
-        list += &ActiveModel { review_id: Set(review), ..note.row(receipt, author)? }.insert(tx.db()).await?.item("");
+        list += &insert(tx, ActiveModel { review_id: Set(review), ..note.row(receipt, author)? }).await?.item("");
     }
     Ok(list)
 }
@@ -171,7 +175,9 @@ pub(crate) async fn move_with_review(tx: &Tx, review: ReviewId, to: ReceiptId) -
 }
 
 pub(crate) async fn remove_with_review(tx: &Tx, review: ReviewId) -> Result<()> {
-    Entity::delete_many().filter(Column::ReviewId.eq(review)).exec(tx.db()).await?;
+    for comment in Entity::delete_many().filter(Column::ReviewId.eq(review)).exec_with_returning(tx.db()).await? {
+        Index::COMMENTS.remove(tx, comment.id.0).await?;
+    }
     Ok(())
 }
 
@@ -199,6 +205,11 @@ impl Comment {
         };
         format!("\n- {place}{}", self.text.replace('\n', "\n  "))
     }
+}
+
+async fn insert(tx: &Tx, row: ActiveModel) -> Result<Comment> {
+    let comment = row.insert(tx.db()).await?;
+    Index::COMMENTS.add(tx, comment.id.0, [&comment.text]).await.map(|()| comment)
 }
 
 fn row(task: TaskId, author: &str, text: &str) -> Result<ActiveModel> {

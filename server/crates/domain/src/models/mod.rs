@@ -9,7 +9,7 @@ use std::sync::Arc;
 pub use endpoint::{Endpoint, Provider};
 use record::{ActiveModel, Column, Entity};
 pub(crate) use routes::stored;
-pub use routes::{Candidate, of_roles, remove, set_fallbacks, set_for_role};
+pub use routes::{Candidate, remove, set_fallbacks, set_for_role};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ActiveModelTrait, EntityTrait, QueryOrder};
 use secrecy::SecretString;
@@ -241,7 +241,7 @@ pub const NONE_SET: &str = "No model is set. Choose one in Settings, or start Mu
 /// Runs that wait for a model, and those under way, take up the change at once.
 pub(crate) async fn changed(tx: &Tx, actor: &Actor, summary: String) -> Result<()> {
     jobs::announce(tx, Change::Settings).await?;
-    events::record(tx, About::Installation, "model.changed", actor.name(), summary).await
+    events::record(tx, About::Installation, "model.changed", actor, summary).await
 }
 
 fn context_window(tokens: Option<i64>) -> Result<Option<i64>> {

@@ -1,11 +1,9 @@
 //! Which model an agent uses, and which it falls back on.
 
-use role_model::{ActiveModel, Entity};
-use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Endpoint, FIXED, Models, changed, record};
-use crate::agents::{self, Role};
+use crate::agents::{self, roles};
 use crate::money::prices::{self, Tariff};
 use crate::{Actor, AgentId, Db, Error, ModelId, Result, Right, Tx};
 
@@ -26,7 +24,7 @@ impl Models {
         let mut chosen = None;
         if all.iter().any(|model| model.id != FIXED) {
             let agent = agents::get(db, agent).await?;
-            chosen = agent.model_id.or(Entity::find_by_id(agent.role).one(db).await?.map(|row| row.model_id));
+            chosen = agent.model_id.or(roles::named(db, &agent.role_name).await?.model_id);
         }
         let first = all.iter().find(|model| chosen.map_or(model.is_default, |id| model.id == id));
         let mut fallbacks: Vec<_> = all.iter().filter(|model| model.fallback_position.is_some()).collect();
@@ -72,25 +70,19 @@ pub async fn set_fallbacks(tx: &Tx, actor: &Actor, ids: &[ModelId]) -> Result<()
 /// With `None`, the role goes back to the default.
 pub async fn set_for_role(tx: &Tx, actor: &Actor, role: &str, model: Option<ModelId>) -> Result<()> {
     actor.require(Right::Administer)?;
-    let role = Role::named(role)?;
-    Entity::delete_by_id(role).exec(tx.db()).await?;
-    let Some(id) = model else { return changed(tx, actor, format!("gave the {role} role the default model")).await };
-    let name = stored(tx, id).await?.name;
-    Entity::insert(ActiveModel { role: Set(role), model_id: Set(id) }).exec_without_returning(tx.db()).await?;
-    changed(tx, actor, format!("gave the {role} role the model {name}")).await
-}
-
-/// The roles that have a model of their own.
-pub async fn of_roles(db: &Db, actor: &Actor) -> Result<Vec<(Role, ModelId)>> {
-    actor.require(Right::View)?;
-    Ok(Entity::find().all(db).await?.into_iter().map(|row| (row.role, row.model_id)).collect())
+    let role = roles::named(tx, role).await?;
+    let name = match model {
+        Some(id) => format!("the model {}", stored(tx, id).await?.name),
+        None => "the default model".into(),
+    };
+    roles::set_model(tx, &role, model).await?;
+    changed(tx, actor, format!("gave the {} role {name}", role.name)).await
 }
 
 /// Roles and agents that used it go back to the default.
 pub async fn remove(tx: &Tx, actor: &Actor, id: ModelId) -> Result<()> {
     actor.require(Right::Administer)?;
     let model = stored(tx, id).await?;
-    Entity::delete_many().filter(role_model::Column::ModelId.eq(id)).exec(tx.db()).await?;
     agents::forget_model(tx, id).await?;
     record::Entity::delete_by_id(id).exec(tx.db()).await?;
     if model.is_default && record::Entity::find().one(tx.db()).await?.is_some() {
@@ -106,20 +98,4 @@ pub(crate) async fn stored(db: &Db, id: ModelId) -> Result<record::Model> {
         "There is no such model."
     };
     record::Entity::find_by_id(id).one(db).await?.ok_or_else(|| Error::NotFound(missing.into()))
-}
-
-mod role_model {
-    use sea_orm::entity::prelude::*;
-
-    use crate::ModelId;
-    use crate::agents::Role;
-
-    #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
-    #[sea_orm(table_name = "role_models")]
-    pub struct Model {
-        #[sea_orm(primary_key, auto_increment = false)]
-        pub role: Role,
-        pub model_id: ModelId,
-    }
-    crate::store::entity!();
 }

@@ -53,6 +53,18 @@ impl Spend {
     }
 }
 
+impl std::iter::Sum for Spend {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        parts.fold(Self::default(), |sum, part| Self {
+            cost: Dollars(sum.cost.0 + part.cost.0),
+            unpriced_tokens: sum.unpriced_tokens + part.unpriced_tokens,
+            tokens: sum.tokens + part.tokens,
+            cache_read_tokens: sum.cache_read_tokens + part.cache_read_tokens,
+            calls: sum.calls + part.calls,
+        })
+    }
+}
+
 impl fmt::Display for Spend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.cost, self.unpriced_tokens) {

@@ -8,18 +8,26 @@ use super::account::Account;
 use super::{Dollars, Payer, Period, Scope, Spend};
 use crate::events::{self, About};
 use crate::jobs::{self, Change};
+use crate::tasks::Task;
 use crate::{
-    Actor, AgentId, Db, Error, PersonId, Result, Right, TaskId, Tx, WorkspaceId, agents, people, tasks, workspaces,
+    Actor, AgentId, Db, Error, PersonId, Reach, Result, Right, TaskId, Tx, WorkspaceId, agents, people, tasks,
+    workspaces,
 };
 
 /// The subject of a cap that holds for each task, agent, person or workspace without one of its own.
 pub const EACH: i64 = 0;
 
-/// All but those of single tasks.
+/// All but those of single tasks, and of the people and workspaces that are not the actor's to see.
 pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Cap>> {
     actor.require(Right::View)?;
     let listed = Condition::any().add(Column::Scope.ne(Scope::Task)).add(Column::Subject.eq(EACH));
     let mut caps = Entity::find().filter(listed).order_by_asc(Column::Subject).all(db).await?;
+    caps.retain(|cap| match cap.scope {
+        _ if cap.subject == EACH => true,
+        Scope::Person => cap.subject == actor.person().0 || *actor.reach() == Reach::All,
+        Scope::Workspace => actor.sees(WorkspaceId(cap.subject)),
+        _ => true,
+    });
     caps.sort_by_key(|cap| (cap.scope, cap.subject, cap.period));
     Ok(caps)
 }
@@ -35,12 +43,21 @@ pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<Vec<Cap>> {
         .collect())
 }
 
+/// Likewise for workspaces, each of which has a daily and a monthly one. Those without an amount are left out.
+pub async fn of_workspaces(db: &Db, workspaces: &[WorkspaceId]) -> Result<Vec<Cap>> {
+    let (scope, caps) = (Scope::Workspace, Entity::find().filter(Column::Scope.eq(Scope::Workspace)).all(db).await?);
+    let accounts =
+        workspaces.iter().flat_map(|id| scope.periods().iter().map(|&period| Account { scope, subject: id.0, period }));
+    Ok(accounts.map(|account| in_force(account, &caps)).filter(|cap| cap.amounts().is_some()).collect())
+}
+
 /// Replaces the cap, and with neither amount removes it. Work that it had stopped goes on.
 ///
 /// One task's cap is for whoever may approve. All others are for admins.
 pub async fn set(tx: &Tx, actor: &Actor, cap: Cap) -> Result<()> {
     let of_one_task = cap.scope == Scope::Task && cap.subject != EACH;
     actor.require(if of_one_task { Right::Govern } else { Right::Administer })?;
+    let task = if of_one_task { Some(tasks::seen_by(tx, actor, TaskId(cap.subject)).await?) } else { None };
     if !cap.scope.periods().contains(&cap.period) {
         return Err(Error::invalid("period", "A task's cap is for its whole life. Any other is for a day or a month."));
     }
@@ -48,10 +65,10 @@ pub async fn set(tx: &Tx, actor: &Actor, cap: Cap) -> Result<()> {
         Some(amounts) => format!("set {} to {amounts}", cap.name(tx).await?),
         None => format!("removed {}", cap.name(tx).await?),
     };
-    let task = if of_one_task { Some(tasks::get(tx, TaskId(cap.subject)).await?) } else { None };
+    let about = cap.about(task.as_ref());
     store(tx, cap, "tokens").await?;
     jobs::announce(tx, Change::Caps).await?;
-    events::record(tx, task.as_ref().map_or(About::Everyone, About::Task), "cap.changed", actor.name(), summary).await
+    events::record(tx, about, "cap.changed", actor, summary).await
 }
 
 /// For a new task. Its cap in money still holds, so this can only tighten.
@@ -111,6 +128,15 @@ impl Cap {
         let rate =
             if spend.unpriced_tokens > 0 && self.dollars.is_some() { " (a million of those count as $1)" } else { "" };
         format!("used {spend}{rate} of {}", self.amounts().unwrap_or_default())
+    }
+
+    /// Who hears of it. What goes beyond one workspace is for admins, since it tells of all of them.
+    pub(super) fn about<'a>(&self, task: Option<&'a Task>) -> About<'a> {
+        match (task, self.scope) {
+            (Some(task), _) => About::Task(task),
+            (None, Scope::Workspace) if self.subject != EACH => About::Workspace(WorkspaceId(self.subject)),
+            (None, _) => About::Installation,
+        }
     }
 
     pub(super) fn account(&self) -> Account {

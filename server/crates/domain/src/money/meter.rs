@@ -14,7 +14,7 @@ use super::tally::{self, Entries};
 use super::{Call, CallState, Dollars, Payer, Scope, Spend};
 use crate::agents::{self, Role};
 use crate::chats::{self, literal};
-use crate::events::{self, About, SERVER};
+use crate::events::{self, SERVER};
 use crate::jobs::{self, Change, Lease};
 use crate::runs::Usage;
 use crate::{Db, PersonId, Result, RunId, Tx, people, tasks};
@@ -295,14 +295,7 @@ async fn warn(tx: &Tx, meter: &Meter, call: &Call, tallies: &[tally::Model]) -> 
                 Some(task) => chats::tell_owner(tx, task, notice).await?,
                 None => chats::tell_person(tx, people::owner(tx).await?, notice).await?,
             }
-            events::record(
-                tx,
-                task.as_ref().map_or(About::Everyone, About::Task),
-                "cap.near",
-                SERVER,
-                format!("warns that {news}"),
-            )
-            .await?;
+            events::record(tx, cap.about(task.as_ref()), "cap.near", SERVER, format!("warns that {news}")).await?;
         }
     }
     Ok(())

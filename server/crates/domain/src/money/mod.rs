@@ -17,4 +17,4 @@ pub use amount::{Dollars, Spend};
 pub use call::{CallState, Model as Call};
 pub use meter::{Bill, Grant, Meter, Quote};
 pub(crate) use meter::{charge_cut_off_calls, charge_test, exchange};
-pub use reports::{Report, calls_of_task, of_tasks, overview, report};
+pub use reports::{Report, calls_of_task, of_agents, of_tasks, of_workspaces, overview, report};

@@ -79,7 +79,7 @@ pub(super) fn cost<const N: usize>(parts: [(i64, Dollars); N]) -> Dollars {
 
 async fn changed(tx: &Tx, actor: &Actor, summary: String) -> Result<()> {
     jobs::announce(tx, Change::Caps).await?;
-    events::record(tx, About::Installation, "price.changed", actor.name(), summary).await
+    events::record(tx, About::Installation, "price.changed", actor, summary).await
 }
 
 mod record {

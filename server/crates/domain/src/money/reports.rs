@@ -1,14 +1,17 @@
 //! What was spent, read from the tallies.
 
 use std::collections::HashMap;
+use std::hash::Hash;
+use std::str::FromStr;
 
 use chrono::{DateTime, Days, NaiveDate, Utc};
+use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, Order, QueryFilter};
 
 use super::caps::{self, Cap};
 use super::tally::{self, Column, Entity};
 use super::{Call, Period, Scope, Spend, call};
-use crate::{Actor, AgentId, Db, Page, PageRequest, Result, Right, TaskId};
+use crate::{Actor, AgentId, Db, Page, PageRequest, Reach, Result, Right, TaskId, WorkspaceId};
 
 const DAYS: u64 = 30;
 
@@ -24,20 +27,31 @@ pub struct Report {
     pub models: Vec<(String, Spend)>,
 }
 
+/// Someone who does not see every workspace gets the sums of their own, and none by agent or model.
 pub async fn report(db: &Db, actor: &Actor) -> Result<Report> {
     actor.require(Right::View)?;
     let now = Utc::now();
     let days: Vec<_> = (0..DAYS).rev().map(|ago| now - Days::new(ago)).collect();
     let month = Period::Month.span(now);
-    let spans = days.iter().map(|&day| Period::Day.span(day)).chain([month.clone()]);
-    let wanted = Condition::any()
-        .add(Condition::all().add(Column::Scope.eq(Scope::Everything)).add(Column::Span.is_in(spans)))
-        .add(Condition::all().add(Column::Scope.is_in([Scope::Agent, Scope::Model])).add(Column::Span.eq(&month)));
+    let spans = Column::Span.is_in(days.iter().map(|&day| Period::Day.span(day)).chain([month.clone()]));
+    let wanted = match actor.reach().ids() {
+        Some(ids) => Column::Scope
+            .eq(Scope::Workspace)
+            .and(spans)
+            .and(Column::Subject.is_in(ids.iter().map(ToString::to_string))),
+        None => (Column::Scope.eq(Scope::Everything).and(spans))
+            .or(Column::Scope.is_in([Scope::Agent, Scope::Model]).and(Column::Span.eq(&month))),
+    };
     let mut tallies = Entity::find().filter(wanted).all(db).await?;
     tallies.sort_by_key(|tally| std::cmp::Reverse(tally.spend().counted()));
     let of = |scope| tallies.iter().filter(move |tally| tally.scope == scope && tally.calls > 0);
     let all = |period: Period, at: DateTime<Utc>| {
-        of(Scope::Everything).find(|tally| tally.span == period.span(at)).map(tally::Model::spend).unwrap_or_default()
+        let span = period.span(at);
+        of(Scope::Everything)
+            .chain(of(Scope::Workspace))
+            .filter(|tally| tally.span == span)
+            .map(tally::Model::spend)
+            .sum()
     };
     Ok(Report {
         today: all(Period::Day, now),
@@ -48,10 +62,16 @@ pub async fn report(db: &Db, actor: &Actor) -> Result<Report> {
     })
 }
 
-/// [`caps::list`], each with what it has used now. One that is for each of a kind has no use of its own.
+/// [`caps::list`], each with what it has used now. One that is for each of a kind has no use of its own, and the use
+/// of one that spans workspaces is only for those who see them all.
 pub async fn overview(db: &Db, actor: &Actor) -> Result<Vec<(Cap, Option<Spend>)>> {
-    let (caps, now) = (caps::list(db, actor).await?, Utc::now());
-    let key = |cap: &Cap| (cap.scope == Scope::Everything || cap.subject != caps::EACH).then(|| cap.account().key(now));
+    let (caps, now, sees_all) = (caps::list(db, actor).await?, Utc::now(), *actor.reach() == Reach::All);
+    let shows_use = |cap: &Cap| match cap.scope {
+        Scope::Everything => sees_all,
+        Scope::Agent => sees_all && cap.subject != caps::EACH,
+        _ => cap.subject != caps::EACH,
+    };
+    let key = |cap: &Cap| shows_use(cap).then(|| cap.account().key(now));
     let wanted = caps.iter().filter_map(key).fold(Condition::any(), |any, key| any.add(tally::is(&key)));
     let tallies = Entity::find().filter(wanted).all(db).await?;
     let used = |key| tallies.iter().find(|tally| tally.is(&key)).map(tally::Model::spend).unwrap_or_default();
@@ -60,8 +80,28 @@ pub async fn overview(db: &Db, actor: &Actor) -> Result<Vec<(Cap, Option<Spend>)
 
 /// Those that have made no call are left out.
 pub async fn of_tasks(db: &Db, tasks: &[TaskId]) -> Result<HashMap<TaskId, Spend>> {
-    let of_tasks = Entity::find().filter(Column::Scope.eq(Scope::Task)).filter(Column::Span.eq(""));
-    let tallies = of_tasks.filter(Column::Subject.is_in(tasks.iter().map(TaskId::to_string))).all(db).await?;
+    spent_by(db, Scope::Task, Period::Total, tasks).await
+}
+
+/// In the present day or month.
+pub async fn of_workspaces(db: &Db, workspaces: &[WorkspaceId], period: Period) -> Result<HashMap<WorkspaceId, Spend>> {
+    spent_by(db, Scope::Workspace, period, workspaces).await
+}
+
+/// This month, in every workspace.
+pub async fn of_agents(db: &Db, actor: &Actor, agents: &[AgentId]) -> Result<HashMap<AgentId, Spend>> {
+    actor.require(Right::Administer)?;
+    spent_by(db, Scope::Agent, Period::Month, agents).await
+}
+
+async fn spent_by<K: FromStr + ToString + Eq + Hash>(
+    db: &Db,
+    scope: Scope,
+    period: Period,
+    ids: &[K],
+) -> Result<HashMap<K, Spend>> {
+    let in_period = Entity::find().filter(Column::Scope.eq(scope)).filter(Column::Span.eq(period.span(Utc::now())));
+    let tallies = in_period.filter(Column::Subject.is_in(ids.iter().map(K::to_string))).all(db).await?;
     Ok(tallies.iter().filter_map(|tally| Some((tally.subject.parse().ok()?, tally.spend()))).collect())
 }
 

@@ -10,17 +10,31 @@ use secrecy::SecretString;
 use crate::events::{self, About};
 use crate::input::Field;
 use crate::secrets::fingerprint;
-use crate::{Actor, ApiTokenId, Db, Error, Result, Right, Tx, random_token};
+use crate::{Actor, ApiTokenId, Db, Error, Json, PersonId, Result, Right, Scope, Tx, random_token, workspaces};
 
 const NAME: Field = Field { name: "name", label: "token's name", max_chars: 100 };
 const MAX_PER_PERSON: u64 = 200;
 
 /// Returns the token, which cannot be had again.
-pub async fn create(tx: &Tx, actor: &Actor, name: &str, expires_at: Option<DateTime<Utc>>) -> Result<SecretString> {
+pub async fn create(
+    tx: &Tx,
+    actor: &Actor,
+    name: &str,
+    expires_at: Option<DateTime<Utc>>,
+    scope: Scope,
+) -> Result<SecretString> {
     actor.require(Right::OwnAccount)?;
     let (name, now) = (NAME.line(name)?, Utc::now());
     if expires_at.is_some_and(|expiry| expiry <= now) {
         return Err(Error::invalid("expiresAt", "That time has already passed."));
+    }
+    if scope.standing > Some(actor.standing()) {
+        return Err(Error::invalid("standing", "A token cannot have more rights than you have."));
+    }
+    if let Some(ids) = &scope.workspaces
+        && (ids.is_empty() || !workspaces::all_of(tx, ids).await.is_ok_and(|_| ids.iter().all(|&id| actor.sees(id))))
+    {
+        return Err(Error::invalid("workspaceIds", "Choose one or more of your workspaces."));
     }
     if Entity::find().filter(Column::PersonId.eq(actor.person())).count(tx.db()).await? >= MAX_PER_PERSON {
         let message = format!("You have {MAX_PER_PERSON} tokens, which is the limit. Revoke one first.");
@@ -31,13 +45,13 @@ pub async fn create(tx: &Tx, actor: &Actor, name: &str, expires_at: Option<DateT
         person_id: Set(actor.person()),
         name: Set(name.clone()),
         hash: Set(fingerprint(&token)),
+        scope: Set(Json(scope)),
         created_at: Set(now),
         expires_at: Set(expires_at),
         ..Default::default()
     };
     row.insert(tx.db()).await?;
-    events::record(tx, About::Installation, "token.created", actor.name(), format!("created the API token {name}"))
-        .await?;
+    events::record(tx, About::Installation, "token.created", actor, format!("created the API token {name}")).await?;
     Ok(token.into())
 }
 
@@ -47,7 +61,7 @@ pub async fn revoke(tx: &Tx, actor: &Actor, id: ApiTokenId) -> Result<()> {
     let token = token.ok_or_else(|| Error::NotFound("You have no such token.".into()))?;
     Entity::delete_by_id(id).exec(tx.db()).await?;
     let summary = format!("revoked the API token {}", token.name);
-    events::record(tx, About::Installation, "token.revoked", actor.name(), summary).await
+    events::record(tx, About::Installation, "token.revoked", actor, summary).await
 }
 
 /// The actor's own, newest first.
@@ -59,7 +73,13 @@ pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<ApiToken>> {
 pub async fn authenticate(db: &Db, token: &str) -> Result<Actor> {
     let token = Entity::find().filter(Column::Hash.eq(fingerprint(token))).one(db).await?;
     let valid = token.filter(|token| token.expires_at.is_none_or(|expiry| expiry > Utc::now()));
-    super::actor(db, valid.ok_or(Error::Unauthenticated)?.person_id).await
+    let token = valid.ok_or(Error::Unauthenticated)?;
+    Ok(super::actor(db, token.person_id).await?.within(token.scope.0))
+}
+
+pub(super) async fn revoke_all(tx: &Tx, person: PersonId) -> Result<()> {
+    Entity::delete_many().filter(Column::PersonId.eq(person)).exec(tx.db()).await?;
+    Ok(())
 }
 
 mod record {
@@ -75,6 +95,7 @@ mod record {
         pub person_id: PersonId,
         pub name: String,
         pub(super) hash: String,
+        pub scope: crate::Json<crate::Scope>,
         pub created_at: DateTimeUtc,
         pub expires_at: Option<DateTimeUtc>,
     }

@@ -78,7 +78,7 @@ pub(super) async fn hand_over(tx: &Tx, task: &Task, cause: &str) -> Result<bool>
     let Some(failing) = failing else { return Ok(false) };
     let failed: Vec<_> = task.failed_agents.iter().copied().chain([failing.id]).collect();
     let next = if task.stage.is_work() {
-        agents::holding_except(tx, failing.role, &failed).await?
+        agents::colleague(tx, &failing, &failed).await?
     } else {
         agents::judge_except(tx, task, &failed).await?
     };

@@ -9,7 +9,7 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter, QueryOrde
 use super::{AdvanceTask, enter, in_stage, wait};
 use crate::tasks::{self, Stage, Status, Task};
 use crate::workspaces::{self, Workspace};
-use crate::{Db, Result, TaskId, Tx, jobs};
+use crate::{Actor, Db, Result, TaskId, Tx, jobs};
 
 /// Whether it is the task's turn. If not, it keeps its place, and is woken when the one before it leaves.
 pub async fn take_turn(tx: &Tx, id: TaskId) -> Result<bool> {
@@ -25,11 +25,12 @@ pub async fn take_turn(tx: &Tx, id: TaskId) -> Result<bool> {
     Ok(true)
 }
 
-/// The tasks that wait to land in the workspace's repository, those of other workspaces too. The next comes first.
-pub async fn of(db: &Db, workspace: &Workspace) -> Result<Vec<Task>> {
+/// The tasks that wait to land in the workspace's repository, those of the actor's other workspaces too. The next comes first.
+pub async fn of(db: &Db, actor: &Actor, workspace: &Workspace) -> Result<Vec<Task>> {
     let places = Entity::find().filter(Column::Repository.eq(repository(workspace))).order_by_asc(Column::Id);
     let ids: Vec<_> = places.all(db).await?.into_iter().map(|place| place.task_id).collect();
     let mut tasks = tasks::by_ids(db, &ids).await?;
+    tasks.retain(|task| actor.sees(task.workspace_id));
     tasks.sort_by_key(|task| ids.iter().position(|&id| id == task.id));
     Ok(tasks)
 }

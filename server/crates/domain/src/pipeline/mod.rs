@@ -84,7 +84,8 @@ pub(crate) async fn await_decision(tx: &Tx, task: &Task, stage: Stage, approval:
     if stage == Stage::Merge {
         merge_queue::leave(tx, task.id).await?;
     }
-    let reason = format!("Waiting for a person to decide approval #{}.", approval.id);
+    let what = if approval.kind == ApprovalKind::Question { "answer question" } else { "decide approval" };
+    let reason = format!("Waiting for a person to {what} #{}.", approval.id);
     tasks::move_to(tx, task, Status::Review, stage, Some(reason)).await
 }
 

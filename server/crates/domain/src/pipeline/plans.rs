@@ -127,7 +127,8 @@ pub(super) async fn follow_decision(
 
 /// Creates the plan's tasks. The planner is done, and its task waits for them.
 async fn delegate(tx: &Tx, task: Task, plan: &Plan) -> Result<Task> {
-    let planner = people::actor(tx, task.owner_id).await?.through(&agents::of_task(tx, &task).await?);
+    let planner =
+        people::actor(tx, task.owner_id).await?.through(&agents::of_task(tx, &task).await?, Some(task.workspace_id));
     runs::close(tx, Subject::Work(task.id)).await?;
     jobs::forget(tx, &AdvanceTask(task.id)).await?;
     let shared = (plan.share_branch && !task.into_feature_branch).then(|| task.branch_name());
@@ -143,7 +144,8 @@ async fn delegate(tx: &Tx, task: Task, plan: &Plan) -> Result<Task> {
     let mut created: Vec<Task> = Vec::new();
     for planned in &plan.tasks {
         let needed = planned.after.iter().map(|place| created[place - 1].id).collect();
-        let following = Changes { plan: Set(task.plan.clone()), ..Default::default() };
+        let following =
+            Changes { plan: Set(task.plan.clone()), creator_id: Set(task.creator_id), ..Default::default() };
         created.push(planned.subtask_of(&parent, needed).insert(tx, &planner, parent.workspace_id, following).await?);
     }
     for subtask in created {

@@ -36,7 +36,7 @@ pub async fn record_review(tx: &Tx, reviewer: &Actor, id: TaskId, review: NewRev
             tx,
             About::Task(&task),
             "review.changes_requested",
-            name,
+            reviewer,
             format!("asked for changes to {label}"),
         )
         .await?;
@@ -44,7 +44,7 @@ pub async fn record_review(tx: &Tx, reviewer: &Actor, id: TaskId, review: NewRev
         let feedback = format!("{name} asks for changes:\n\n{summary}\n{list}{tests}");
         return send_back(tx, &task, &format!("{name} asks for changes: {summary}"), feedback).await;
     }
-    events::record(tx, About::Task(&task), "review.approved", name, format!("passed {label}")).await?;
+    events::record(tx, About::Task(&task), "review.approved", reviewer, format!("passed {label}")).await?;
     if wrote && task.stage == Stage::Test { Ok(task) } else { proceed(tx, &task).await }
 }
 

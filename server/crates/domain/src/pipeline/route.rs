@@ -119,7 +119,11 @@ async fn standing(db: &Db, task: &Task, workspace: &Workspace, receipt: &Receipt
 async fn needs_no_person(db: &Db, task: &Task, workspace: &Workspace, receipt: &Receipt) -> Result<bool> {
     let others_work =
         task.start_pull_request.is_some() || (task.start_branch.is_some() && task.start_branch != task.feature_branch);
-    if others_work || !receipt.flags.is_empty() || !workspace.pipeline.is_low_risk(&receipt.files) {
+    if others_work
+        || workspace.second_person
+        || !receipt.flags.is_empty()
+        || !workspace.pipeline.is_low_risk(&receipt.files)
+    {
         return Ok(false);
     }
     let flaky = receipts::checks(db, &[receipt.id]).await?.iter().any(|check| check.outcome == CheckOutcome::Flaky);

@@ -5,13 +5,12 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::OnConflict;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Receipt, by_ids, diff, latest};
-use crate::{Actor, Db, Error, ReceiptId, Result, Right, TaskId, Tx};
+use super::{Receipt, by_ids, diff, latest, seen_by};
+use crate::{Actor, Db, ReceiptId, Result, TaskId, Tx};
 
 /// Records that the actor has seen a receipt's diff. Looking back at an older one changes nothing.
 pub async fn mark(tx: &Tx, actor: &Actor, id: ReceiptId) -> Result<Receipt> {
-    actor.require(Right::OwnAccount)?;
-    let receipt = by_ids(tx, &[id]).await?.pop().ok_or_else(|| Error::NotFound("There is no such receipt.".into()))?;
+    let receipt = seen_by(tx, actor, id).await?;
     let last = Entity::find_by_id((receipt.task_id, actor.person())).one(tx.db()).await?.map(|look| look.receipt_id);
     if last.is_none_or(|last| last < id) {
         let look = ActiveModel {

@@ -27,13 +27,18 @@ pub(crate) use text::findings;
 pub use text::markdown;
 
 use crate::pipeline::{Finding, Submission};
-use crate::tasks::{Stage, Task};
+use crate::tasks::{self, Stage, Task};
 use crate::workspaces::Gate;
-use crate::{Actor, AgentId, Db, Error, Json, ReceiptId, Result, ReviewId, Right, TaskId, Tx, comments};
+use crate::{Actor, AgentId, Db, Error, Json, ReceiptId, Result, ReviewId, TaskId, Tx, comments};
 
 pub async fn find(db: &Db, actor: &Actor, id: ReceiptId) -> Result<Option<Receipt>> {
-    actor.require(Right::View)?;
-    Ok(Entity::find_by_id(id).one(db).await?)
+    let Some(receipt) = Entity::find_by_id(id).one(db).await? else { return Ok(None) };
+    Ok(tasks::find(db, actor, receipt.task_id).await?.map(|_| receipt))
+}
+
+/// For an id that the actor has named.
+pub(crate) async fn seen_by(db: &Db, actor: &Actor, id: ReceiptId) -> Result<Receipt> {
+    find(db, actor, id).await?.ok_or_else(|| Error::NotFound("There is no such receipt.".into()))
 }
 
 /// Oldest first.

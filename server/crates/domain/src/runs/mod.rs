@@ -6,18 +6,19 @@ mod step;
 mod stored_step;
 mod transcript;
 
-use chrono::Utc;
+use chrono::{DateTime, Utc};
 pub use compaction::{Compaction, Streak, excerpt};
 pub use record::Model as Run;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
-use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
 pub use step::{REMINDER, Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
 pub use stored_step::Model as StoredStep;
 pub use transcript::{Next, Transcript};
 
 use crate::agents::Agent;
-use crate::tasks::{Stage, Task};
+use crate::tasks::{self, Stage, Task};
 use crate::{
     AgentId, ApprovalId, ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId, TaskId, Tx,
     agents, people,
@@ -42,7 +43,6 @@ pub enum Subject {
 pub struct NewRun {
     pub subject: Subject,
     pub agent: Agent,
-    pub person: PersonId,
     pub system: String,
     pub tools: Vec<ToolSpec>,
     /// The first thing that the agent is told.
@@ -50,12 +50,20 @@ pub struct NewRun {
 }
 
 pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
+    // Read here, since the task may have been handed on while its run was being prepared.
+    let (person, workspace) = match new.subject {
+        Subject::Chat(_, person) => (person, None),
+        Subject::Work(id) | Subject::Review(id, ..) | Subject::Plan(id, _) => {
+            tasks::get(tx, id).await.map(|task| (task.owner_id, Some(task.workspace_id)))?
+        }
+    };
     let run = ActiveModel {
         id: NotSet,
         agent_id: Set(new.agent.id),
-        person_id: Set(new.person),
+        person_id: Set(person),
         subject: Set(new.subject.key()),
         task_id: Set(new.subject.task()),
+        workspace_id: Set(workspace),
         closed: Set(false),
         context_from: Set(0),
         system: Set(new.system),
@@ -63,7 +71,7 @@ pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
         created_at: Set(Utc::now()),
     };
     let run = run.insert(tx.db()).await?;
-    let actor = people::actor(tx, new.person).await?.through(&new.agent);
+    let actor = people::actor(tx, person).await?.through(&new.agent, workspace);
     Transcript::begin(tx, run, actor, Step::Prompt { text: new.prompt }).await
 }
 
@@ -71,7 +79,8 @@ pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
 pub async fn resume(db: &Db, subject: Subject) -> Result<Option<Transcript>> {
     let latest = Entity::find().filter(Column::Subject.eq(subject.key())).order_by_desc(Column::Id).one(db).await?;
     let Some(run) = latest.filter(|run| !run.closed) else { return Ok(None) };
-    let actor = people::actor(db, run.person_id).await?.through(&agents::get(db, run.agent_id).await?);
+    let actor =
+        people::actor(db, run.person_id).await?.through(&agents::get(db, run.agent_id).await?, run.workspace_id);
     Transcript::load(db, run, actor).await.map(Some)
 }
 
@@ -80,6 +89,45 @@ pub async fn close(tx: &Tx, subject: Subject) -> Result<()> {
     let runs = Entity::update_many().filter(Column::Subject.eq(subject.key()));
     runs.col_expr(Column::Closed, true.into()).exec(tx.db()).await?;
     Ok(())
+}
+
+pub(crate) async fn close_chats(tx: &Tx, person: PersonId) -> Result<()> {
+    open_for(person).filter(Column::TaskId.is_null()).col_expr(Column::Closed, true.into()).exec(tx.db()).await?;
+    Ok(())
+}
+
+/// Has the task's runs serve its new owner.
+pub(crate) async fn hand_on(tx: &Tx, task: &Task, to: PersonId) -> Result<()> {
+    open_for(task.owner_id)
+        .filter(Column::TaskId.eq(task.id))
+        .col_expr(Column::PersonId, to.into())
+        .exec(tx.db())
+        .await?;
+    Ok(())
+}
+
+fn open_for(person: PersonId) -> UpdateMany<Entity> {
+    Entity::update_many().filter(Column::PersonId.eq(person)).filter(Column::Closed.eq(false))
+}
+
+/// When the task's transcript last grew.
+pub(crate) async fn last_step_of(db: &Db, task: TaskId) -> Result<Option<DateTime<Utc>>> {
+    use stored_step::{Column, Entity};
+    let steps = Entity::find().filter(Column::ShownOnTaskId.eq(task)).order_by_desc(Column::Id);
+    Ok(steps.select_only().column(Column::CreatedAt).into_tuple().one(db).await?)
+}
+
+/// When each agent last recorded a step, if it ever has.
+pub async fn last_steps(db: &Db) -> Result<Vec<(AgentId, DateTime<Utc>)>> {
+    use stored_step::{Column, Entity};
+    let newest = Expr::cust("id IN (SELECT (SELECT max(id) FROM steps WHERE agent_id = agents.id) FROM agents)");
+    Ok(Entity::find()
+        .filter(newest)
+        .select_only()
+        .columns([Column::AgentId, Column::CreatedAt])
+        .into_tuple()
+        .all(db)
+        .await?)
 }
 
 /// Every agent that has had the task as its own.

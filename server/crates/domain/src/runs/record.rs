@@ -1,7 +1,7 @@
 use sea_orm::entity::prelude::*;
 
 use super::ToolSpec;
-use crate::{AgentId, PersonId, RunId, TaskId};
+use crate::{AgentId, PersonId, RunId, TaskId, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "runs")]
@@ -13,6 +13,8 @@ pub struct Model {
     pub person_id: PersonId,
     pub(super) subject: String,
     pub task_id: Option<TaskId>,
+    /// Its task's, and all that it may see.
+    pub(super) workspace_id: Option<WorkspaceId>,
     /// The next run on its subject starts afresh.
     pub(super) closed: bool,
     /// The position of its last compaction. No step before that is needed to go on.

@@ -13,7 +13,7 @@ use crate::random_token;
 pub(super) struct Folder {
     path: PathBuf,
     /// The system lets go of it when the process ends, however it ends.
-    _lock: File,
+    _lock: Option<File>,
 }
 
 impl Folder {
@@ -23,9 +23,18 @@ impl Folder {
             private_file(&path.join("lock"))
         };
         match open().map_err(TryLockError::Error).and_then(|file| file.try_lock().map(|()| file)) {
-            Ok(lock) => Ok(Self { path, _lock: lock }),
+            Ok(lock) => Ok(Self { path, _lock: Some(lock) }),
             Err(TryLockError::WouldBlock) => Err(OpenError::InUse(path)),
             Err(TryLockError::Error(cause)) => Err(OpenError::Folder(path, cause)),
+        }
+    }
+
+    /// One that a server has set up, and may be using.
+    pub fn share(path: PathBuf) -> Result<Self, OpenError> {
+        match path.join("lock").metadata() {
+            Ok(_) => Ok(Self { path, _lock: None }),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Err(OpenError::NotSetUp(path)),
+            Err(cause) => Err(OpenError::Folder(path, cause)),
         }
     }
 

@@ -60,6 +60,8 @@ pub struct StoreOptions {
 pub enum OpenError {
     #[error("Another Muster is already using the data folder {0}. Stop it first, or choose another with --data.")]
     InUse(PathBuf),
+    #[error("{0} is not a Muster's data folder. Name the right one with --data.")]
+    NotSetUp(PathBuf),
     #[error("The data folder {0} cannot be used: {1}")]
     Folder(PathBuf, std::io::Error),
     #[error("The encryption key in {0} must be 64 hex digits.")]
@@ -73,7 +75,15 @@ pub enum OpenError {
 impl Store {
     /// Opens the database and brings its schema up to date.
     pub async fn open(options: StoreOptions) -> Result<Self, OpenError> {
-        let folder = Folder::lock(options.folder)?;
+        Self::open_in(Folder::lock(options.folder.clone())?, options).await
+    }
+
+    /// For a short command, while a server may be running. That hears of no write, so none may leave a job.
+    pub async fn open_beside_server(options: StoreOptions) -> Result<Self, OpenError> {
+        Self::open_in(Folder::share(options.folder.clone())?, options).await
+    }
+
+    async fn open_in(folder: Folder, options: StoreOptions) -> Result<Self, OpenError> {
         let vault = match &options.secret_key {
             Some(key) => Vault::new(key).ok_or(OpenError::Key("MUSTER_SECRET_KEY"))?,
             None => Vault::new(&folder.key()?).ok_or(OpenError::Key("the data folder's secret.key"))?,

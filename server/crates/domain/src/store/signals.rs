@@ -1,8 +1,10 @@
 //! What the rest of the process hears once a write is committed. This is why nothing polls.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use tokio::sync::{Notify, broadcast};
 
-use crate::events::{Event, Progress};
+use crate::events::{Event, Progress, Writing};
 
 /// How far a listener may fall behind before it has to read from the database.
 const BACKLOG: usize = 256;
@@ -10,6 +12,8 @@ const BACKLOG: usize = 256;
 pub(crate) enum Signal {
     JobDue,
     JobCancelled,
+    /// Someone may see more or less than before. Send it before the event that says so.
+    AccessChanged,
     Event(Event),
     Progress(Progress),
 }
@@ -19,6 +23,8 @@ pub(crate) struct Signals {
     pub job_cancelled: Notify,
     pub events: broadcast::Sender<Event>,
     pub progress: broadcast::Sender<Progress>,
+    pub writing: broadcast::Sender<Writing>,
+    access_changes: AtomicU64,
 }
 
 impl Signals {
@@ -28,7 +34,14 @@ impl Signals {
             job_cancelled: Notify::new(),
             events: broadcast::Sender::new(BACKLOG),
             progress: broadcast::Sender::new(BACKLOG),
+            writing: broadcast::Sender::new(BACKLOG),
+            access_changes: AtomicU64::new(0),
         }
+    }
+
+    /// While this stays the same, an actor that was read before still holds.
+    pub fn access_changes(&self) -> u64 {
+        self.access_changes.load(Ordering::SeqCst)
     }
 
     pub(super) fn send(&self, signal: Signal) {
@@ -36,6 +49,7 @@ impl Signals {
         match signal {
             Signal::JobDue => self.job_due.notify_one(),
             Signal::JobCancelled => self.job_cancelled.notify_one(),
+            Signal::AccessChanged => drop(self.access_changes.fetch_add(1, Ordering::SeqCst)),
             Signal::Event(event) => drop(self.events.send(event)),
             Signal::Progress(progress) => drop(self.progress.send(progress)),
         }

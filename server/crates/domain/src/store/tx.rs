@@ -71,7 +71,8 @@ impl Tx {
         Ok(Self(Arc::new(Shared { db: Db::transaction(transaction), signals: Mutex::default(), savepoints: 0.into() })))
     }
 
-    pub(crate) fn share(&self) -> Self {
+    /// Another handle on it, which must not outlive the operation.
+    pub fn share(&self) -> Self {
         Self(self.0.clone())
     }
 

@@ -16,7 +16,7 @@ use super::{Changes, Priority, Status, Task, change, get, waiting};
 use crate::events::{self, About, SERVER};
 use crate::jobs::{self, Job, Lane, Outcome};
 use crate::paths::{self, Pattern};
-use crate::{Actor, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, receipts};
+use crate::{Actor, Db, Error, Json, Result, TaskId, Tx, WorkspaceId, receipts, workspaces};
 
 /// How long a blocked task keeps its files. Longer holds others up for nothing, shorter makes for conflicts.
 pub const BLOCKED_GRACE: Duration = Duration::from_secs(15 * 60);
@@ -45,7 +45,7 @@ pub async fn clashes(
     wanted: &[String],
     except: Option<TaskId>,
 ) -> Result<Vec<Clash>> {
-    actor.require(Right::View)?;
+    workspaces::seen_by(db, actor, workspace).await?;
     held_by_others(db, workspace, &paths::cleaned(FIELD, wanted)?, except).await
 }
 

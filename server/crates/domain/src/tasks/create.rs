@@ -3,24 +3,26 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 
 use super::record::{Column, Entity};
-use super::{Changes, Priority, Stage, Status, Task, change, counts, edit, get, graph, waiting};
+use super::{Changes, Priority, Stage, Status, Task, change, counts, graph, seen_by, waiting};
 use crate::events::{self, About};
 use crate::input::{self, Field, abridge};
 use crate::money::caps;
-use crate::workspaces::{Workspace, WorkspaceState};
+use crate::search::Index;
+use crate::workspaces::Workspace;
 use crate::{
     Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, paths, receipts, workspaces,
 };
 
-const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
-const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 200_000 };
+pub(super) const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
+pub(super) const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 200_000 };
+pub(super) const LABEL: Field = Field { name: "labels", label: "label", max_chars: 50 };
 
 #[derive(Clone, Debug, Default)]
 pub struct NewTask {
     pub title: String,
     pub description: Option<String>,
     pub priority: Priority,
-    /// Without one, it stays pending until it is assigned.
+    /// Or an agent's name. Without one, it stays pending until it is assigned.
     pub role: Option<String>,
     pub files: Vec<String>,
     pub labels: Vec<String>,
@@ -47,7 +49,7 @@ pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask
 /// Creates the task that takes a merged change back. It goes through the same pipeline.
 pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<ConversationId>) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = get(tx, id).await?;
+    let task = seen_by(tx, actor, id).await?;
     if !task.status.has_ended() {
         return Err(Error::Conflict(format!("#{id} is still under way. Cancel it, or revert it once it is merged.")));
     }
@@ -84,7 +86,7 @@ pub async fn revert(tx: &Tx, actor: &Actor, id: TaskId, origin: Option<Conversat
         tx,
         About::Task(&task),
         "task.reverting",
-        actor.name(),
+        actor,
         format!("asked to revert {}, in #{}", task.label(), revert.id),
     )
     .await?;
@@ -104,10 +106,14 @@ impl NewTask {
     /// Stores it as pending. `more` has the columns that only the server sets.
     pub(crate) async fn insert(self, tx: &Tx, actor: &Actor, workspace: WorkspaceId, more: Changes) -> Result<Task> {
         actor.require(Right::Work)?;
-        let workspace = workspaces::get(tx, workspace).await?;
+        let workspace = workspaces::seen_by(tx, actor, workspace).await?;
         let mut row = self.row(tx, &workspace, more).await?;
         (row.id, row.owner_id) = (Set(TaskId(tx.next_number().await?)), Set(actor.person()));
+        if row.creator_id.is_not_set() {
+            row.creator_id = Set(actor.person());
+        }
         let mut task = row.insert(tx.db()).await?;
+        Index::TASKS.add(tx, task.id.0, task.words()).await?;
         if self.share_branch && !task.into_feature_branch {
             task.feature_branch = Some(task.branch_name());
             change(tx, task.id, Changes { feature_branch: Set(task.feature_branch.clone()), ..Default::default() })
@@ -117,20 +123,14 @@ impl NewTask {
         if let Some(tokens) = self.budget_tokens {
             caps::limit_tokens(tx, task.id, tokens).await?;
         }
-        counts::add(tx, workspace.id, &[(Status::Pending, 1)]).await?;
-        events::record(tx, About::Task(&task), "task.created", actor.name(), format!("created {}", task.label()))
-            .await?;
+        counts::note_move(tx, workspace.id, None, Status::Pending).await?;
+        events::record(tx, About::Task(&task), "task.created", actor, format!("created {}", task.label())).await?;
         Ok(task)
     }
 
     /// Refuses all that is wrong with it but its dependencies, and writes nothing.
     pub(crate) async fn row(&self, db: &Db, workspace: &Workspace, more: Changes) -> Result<Changes> {
-        if workspace.state == WorkspaceState::Archived {
-            return Err(Error::Conflict(format!(
-                "The workspace {} is archived, and takes no new tasks.",
-                workspace.name
-            )));
-        }
+        workspace.refuse_if_archived()?;
         let (title, now) = (TITLE.line(&self.title)?, Utc::now());
         let agent = match &self.role {
             Some(role) => Some(agents::for_task(db, role).await?.id),
@@ -139,12 +139,11 @@ impl NewTask {
         let row = Changes {
             description: Set(DESCRIPTION.optional(self.description.as_deref())?.unwrap_or_default()),
             files: Set(Json(paths::cleaned("files", &self.files)?)),
-            labels: Set(Json(edit::labels(&self.labels)?)),
+            labels: Set(Json(input::tags(&LABEL, &self.labels)?)),
             workspace_id: Set(workspace.id),
             parent_id: Set(self.parent),
             origin_id: Set(self.origin),
             agent_id: Set(agent),
-            folded_title: Set(title.to_lowercase()),
             title: Set(title),
             priority: Set(self.priority),
             unattended: Set(more.unattended.try_as_ref() == Some(&true)),
@@ -155,6 +154,7 @@ impl NewTask {
             failed_agents: Set(Json(Vec::new())),
             status: Set(Status::Pending),
             stage: Set(Stage::Code),
+            edits: Set(0),
             reworks: Set(0),
             created_at: Set(now),
             updated_at: Set(now),

@@ -1,19 +1,21 @@
-//! Changing how a task is ranked, labelled and ordered.
+//! Changing what a task asks for, whose it is, and how it is ranked, labelled and ordered.
 
 use sea_orm::ActiveValue::Set;
 
-use super::{Changes, Priority, Task, change, claims, get, graph, send_to_agent, waiting};
+use super::create::{DESCRIPTION, LABEL, TITLE};
+use super::{Changes, Priority, Status, Task, change, claims, get, graph, owners, seen_by, send_to_agent, waiting};
 use crate::events::{self, About};
-use crate::input::{self, Field, within_limit};
 use crate::pipeline::{self, AdvanceTask};
-use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, jobs, pulls};
-
-const LABEL: Field = Field { name: "labels", label: "label", max_chars: 50 };
-const MAX_LABELS: usize = 20;
+use crate::search::Index;
+use crate::{Actor, Error, Json, PersonId, Result, Right, TaskId, Tx, input, jobs, pulls};
 
 /// `None` leaves a field as it is.
 #[derive(Clone, Debug, Default)]
 pub struct TaskChanges {
+    /// A new title or description goes to the agent of a task that is under way, as a message would.
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub owner: Option<PersonId>,
     pub priority: Option<Priority>,
     pub labels: Option<Vec<String>>,
     /// For a task that is under way, it is refused if another holds any of them.
@@ -22,17 +24,24 @@ pub struct TaskChanges {
     pub depends_on: Option<Vec<TaskId>>,
     /// Work that was submitted for another branch goes back to its agent, and needs a new approval.
     pub target_branch: Option<String>,
+    pub revision: Option<String>,
 }
 
 pub async fn update(tx: &Tx, actor: &Actor, id: TaskId, changes: TaskChanges) -> Result<Task> {
     actor.require(Right::Work)?;
-    let (task, mut changed) = (get(tx, id).await?, Vec::new());
+    let task = seen_by(tx, actor, id).await?;
+    task.revision().admit(changes.revision.as_deref(), &format!("#{id}"))?;
+    if let Some(owner) = changes.owner.filter(|&owner| owner != task.owner_id) {
+        owners::give(tx, actor, &task, owner).await?;
+    }
+    let mut changed = reword(tx, actor, get(tx, id).await?, changes.title, changes.description).await?;
     if let Some(priority) = changes.priority.filter(|&priority| priority != task.priority) {
         change(tx, id, Changes { priority: Set(priority), ..Default::default() }).await?;
         jobs::rerank(tx, &AdvanceTask(id), pipeline::rank(priority, task.stage)).await?;
         changed.push(format!("the priority to {priority}"));
     }
-    if let Some(labels) = changes.labels.as_deref().map(labels).transpose()?.filter(|labels| *labels != *task.labels) {
+    let labels = changes.labels.map(|labels| input::tags(&LABEL, &labels)).transpose()?;
+    if let Some(labels) = labels.filter(|labels| *labels != *task.labels) {
         changed.push(format!("the labels to {}", listed(&labels)));
         change(tx, id, Changes { labels: Set(Json(labels)), ..Default::default() }).await?;
     }
@@ -57,17 +66,49 @@ pub async fn update(tx: &Tx, actor: &Actor, id: TaskId, changes: TaskChanges) ->
         retarget(tx, actor, get(tx, id).await?, branch).await?;
     }
     if !changed.is_empty() {
+        let task = get(tx, id).await?;
+        change(tx, id, Changes { edits: Set(task.edits + 1), ..Default::default() }).await?;
+        Index::TASKS.remove(tx, id.0).await?;
+        Index::TASKS.add(tx, id.0, task.words()).await?;
         events::record(
             tx,
             About::Task(&task),
             "task.updated",
-            actor.name(),
+            actor,
             format!("changed {}: {}", task.label(), changed.join(", ")),
         )
         .await?;
         waiting::reconsider(tx, vec![id]).await?;
     }
     get(tx, id).await
+}
+
+/// Returns what it has changed.
+async fn reword(
+    tx: &Tx,
+    actor: &Actor,
+    task: Task,
+    title: Option<String>,
+    text: Option<String>,
+) -> Result<Vec<String>> {
+    let title = title.map(|title| TITLE.line(&title)).transpose()?.filter(|title| *title != task.title);
+    let text = text.map(|text| DESCRIPTION.or_empty(&text)).transpose()?.filter(|text| *text != task.description);
+    let (mut changed, mut news) = (Vec::new(), Vec::new());
+    if let Some(title) = title {
+        changed.push(format!("the title, which was {:?}", task.title));
+        news.push(format!("The task's title is now: {title}"));
+        change(tx, task.id, Changes { title: Set(title), ..Default::default() }).await?;
+    }
+    if let Some(text) = text {
+        changed.push("the description".into());
+        news.push(format!("The task's description is now:\n\n{text}"));
+        change(tx, task.id, Changes { description: Set(text), ..Default::default() }).await?;
+    }
+    let under_way = !task.status.has_ended() && (task.has_begun() || task.status != Status::Pending);
+    if !news.is_empty() && under_way && task.agent_id.is_some() {
+        send_to_agent(tx, actor, &get(tx, task.id).await?, &news.join("\n\n")).await?;
+    }
+    Ok(changed)
 }
 
 async fn retarget(tx: &Tx, actor: &Actor, task: Task, branch: String) -> Result<()> {
@@ -85,16 +126,6 @@ async fn retarget(tx: &Tx, actor: &Actor, task: Task, branch: String) -> Result<
         send_to_agent(tx, actor, &task, &news).await?;
     }
     Ok(())
-}
-
-/// In lower case, sorted, and each once.
-pub(super) fn labels(given: &[String]) -> Result<Vec<String>> {
-    within_limit(LABEL.name, given.len(), MAX_LABELS)?;
-    let labels = given.iter().filter(|label| !label.trim().is_empty()).map(|label| LABEL.line(&label.to_lowercase()));
-    let mut labels = labels.collect::<Result<Vec<_>>>()?;
-    labels.sort();
-    labels.dedup();
-    Ok(labels)
 }
 
 fn listed(items: &[String]) -> String {

@@ -5,6 +5,8 @@ mod counts;
 mod create;
 mod edit;
 pub mod graph;
+mod moves;
+mod owners;
 mod queries;
 mod record;
 mod stage;
@@ -12,11 +14,13 @@ mod steer;
 mod waiting;
 
 use chrono::Utc;
-pub use counts::{StatusCounts, counts};
+pub use counts::{DayOfWork, StatusCounts, counts, throughput};
 pub use create::{NewTask, create, revert};
 pub use edit::{TaskChanges, update};
-pub use queries::{TaskFilter, by_ids, count, find, get, list};
-pub(crate) use queries::{just_blocked_alike, under_way};
+pub use moves::{drag, moves};
+pub(crate) use owners::hand_on_all;
+pub use queries::{TaskFilter, by_ids, count, count_by_status, find, get, list, seen_by, workloads};
+pub(crate) use queries::{is_theirs, is_within, just_blocked_alike, under_way};
 pub(crate) use record::ActiveModel as Changes;
 use record::{Column, Entity};
 pub use record::{Model as Task, Priority, Status};
@@ -24,7 +28,7 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 pub use stage::Stage;
 pub(crate) use steer::send_to_agent;
-pub use steer::{assign, cancel, pause, retry, steer};
+pub use steer::{Steering, assign, cancel, pause, retry, steer, steering};
 pub(crate) use waiting::{start_dependents, start_or_wait};
 
 use crate::pipeline::merge_queue;
@@ -39,7 +43,7 @@ pub(crate) async fn move_to(
     reason: Option<String>,
 ) -> Result<Task> {
     if status != task.status {
-        counts::add(tx, task.workspace_id, &[(task.status, -1), (status, 1)]).await?;
+        counts::note_move(tx, task.workspace_id, Some(task.status), status).await?;
     }
     if task.stage == Stage::Merge && (stage, status) != (Stage::Merge, Status::Review) {
         merge_queue::leave(tx, task.id).await?;

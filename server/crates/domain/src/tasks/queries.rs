@@ -1,46 +1,85 @@
 use chrono::{TimeDelta, Utc};
-use sea_orm::sea_query::LikeExpr;
-use sea_orm::{
-    ColumnTrait, Condition, EntityTrait, Order, PaginatorTrait, QueryFilter, QuerySelect, QueryTrait, Select,
-};
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, Order, QueryFilter, QuerySelect, QueryTrait, Select};
+use strum::VariantArray;
 
 use super::record::{Column, Entity};
-use super::{Status, Task, counts};
-use crate::input::Field;
-use crate::{Actor, Db, Error, Json, Page, PageRequest, Result, Right, TaskId, WorkspaceId};
+use super::{Priority, Status, Task, counts};
+use crate::search::{Index, Words, tagged};
+use crate::{Actor, AgentId, Db, Error, Page, PageRequest, PersonId, Reach, Result, Right, TaskId, WorkspaceId};
 
-const SEARCH: Field = Field { name: "search", label: "search", max_chars: 500 };
-
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TaskFilter {
     pub workspace: Option<WorkspaceId>,
     pub status: Option<Status>,
-    /// A part of the title in any letter case, or a number.
+    /// Words that all occur in the title, the description or the labels; or a number.
     pub search: Option<String>,
     pub label: Option<String>,
+    pub agent: Option<AgentId>,
+    pub owner: Option<PersonId>,
+    pub priority: Option<Priority>,
+    pub paused: Option<bool>,
 }
 
 /// Newest first.
 pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageRequest) -> Result<Page<Task>> {
     actor.require(Right::View)?;
-    page.fetch(db, matching(filter)?, (Column::Id, Order::Desc), |task| task.id).await
+    let (reach, tasks) = (actor.reach().at(filter.workspace), filter.select(db)?);
+    // A search starts from its matches, and is not worth doing once for each workspace.
+    let selects = match filter.search {
+        Some(_) => vec![reach.limit(tasks, Column::WorkspaceId)],
+        None => reach.split(tasks, Column::WorkspaceId),
+    };
+    page.fetch_merged(db, selects, (Column::Id, Order::Desc), |task| task.id).await
 }
 
 pub async fn count(db: &Db, actor: &Actor, filter: &TaskFilter) -> Result<i64> {
+    Ok(count_by_status(db, actor, filter).await?.into_iter().map(|(_, count)| count).sum())
+}
+
+/// Every status that the filter lets through, in board order.
+pub async fn count_by_status(db: &Db, actor: &Actor, filter: &TaskFilter) -> Result<Vec<(Status, i64)>> {
     actor.require(Right::View)?;
-    if filter.search.is_some() || filter.label.is_some() {
-        return Ok(matching(filter)?.count(db).await?.cast_signed());
+    let reach = actor.reach().at(filter.workspace);
+    let statuses = Status::VARIANTS.iter().copied().filter(|&status| filter.status.is_none_or(|only| only == status));
+    if *filter == (TaskFilter { workspace: filter.workspace, status: filter.status, ..Default::default() }) {
+        let stored = counts(db, &reach).await?;
+        return Ok(statuses.map(|status| (status, stored.total(status))).collect());
     }
-    Ok(counts(db, filter.workspace.as_ref().map(std::slice::from_ref)).await?.total(filter.status))
+    // As an expression, or SQLite would walk the index of statuses to save itself a sort.
+    let status = Expr::cust("status || ''");
+    let groups = reach.limit(filter.select(db)?, Column::WorkspaceId).select_only().expr_as(status.clone(), "status");
+    let found: Vec<(Status, i64)> =
+        groups.expr(Expr::col(Column::Id).count()).group_by(status).into_tuple().all(db).await?;
+    Ok(statuses.map(|status| found.iter().copied().find(|group| group.0 == status).unwrap_or((status, 0))).collect())
+}
+
+/// How many tasks that have not ended each of the agents has, by status.
+pub async fn workloads(db: &Db, actor: &Actor, agents: &[AgentId]) -> Result<Vec<(AgentId, Status, i64)>> {
+    let open = Entity::find()
+        .filter(Column::AgentId.is_in(agents.iter().copied()))
+        .filter(Column::Status.is_in(Status::UNDER_WAY.into_iter().chain([Status::Pending])));
+    let groups = actor.reach().limit(open, Column::WorkspaceId).group_by(Column::AgentId).group_by(Column::Status);
+    let groups =
+        groups.select_only().columns([Column::AgentId, Column::Status]).expr(Expr::col(Column::AgentId).count());
+    let mut groups: Vec<(AgentId, Status, i64)> = groups.into_tuple().all(db).await?;
+    groups.sort_by_key(|&(_, status, _)| status as u8);
+    Ok(groups)
 }
 
 pub async fn find(db: &Db, actor: &Actor, id: TaskId) -> Result<Option<Task>> {
     actor.require(Right::View)?;
-    Ok(Entity::find_by_id(id).one(db).await?)
+    Ok(Entity::find_by_id(id).one(db).await?.filter(|task| actor.sees(task.workspace_id)))
 }
 
+/// For an id that the actor has named. One that they may not see is refused as if it did not exist.
+pub async fn seen_by(db: &Db, actor: &Actor, id: TaskId) -> Result<Task> {
+    find(db, actor, id).await?.ok_or_else(|| no_such(id))
+}
+
+/// For an id from a record.
 pub async fn get(db: &Db, id: TaskId) -> Result<Task> {
-    Entity::find_by_id(id).one(db).await?.ok_or_else(|| Error::NotFound(format!("There is no task #{id}.")))
+    Entity::find_by_id(id).one(db).await?.ok_or_else(|| no_such(id))
 }
 
 pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
@@ -68,24 +107,44 @@ pub(crate) async fn just_blocked_alike(db: &Db, task: &Task, reason: &str) -> Re
     Ok(recent.filter(origin).one(db).await?.is_some())
 }
 
-fn matching(filter: &TaskFilter) -> Result<Select<Entity>> {
-    Ok(Entity::find()
-        .apply_if(filter.workspace, |tasks, id| tasks.filter(Column::WorkspaceId.eq(id)))
-        .apply_if(filter.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
-        .apply_if(SEARCH.optional(filter.label.as_deref())?, |tasks, label| {
-            tasks.filter(Column::Labels.like(holding(&Json(label).text())))
-        })
-        .apply_if(SEARCH.optional(filter.search.as_deref())?, |tasks, search| tasks.filter(found_by(&search))))
+/// Holds for another table's rows if the task in this column of theirs is within reach.
+pub(crate) fn is_within(reach: &Reach, task: impl ColumnTrait) -> Expr {
+    such_that(task, reach.limit(Entity::find(), Column::WorkspaceId))
 }
 
-fn found_by(search: &str) -> Condition {
-    Condition::any()
-        .add(Column::FoldedTitle.like(holding(search)))
-        .add_option(search.parse::<TaskId>().ok().map(|id| Column::Id.eq(id)))
+/// Likewise, if the person created or owns that task.
+pub(crate) fn is_theirs(person: PersonId, task: impl ColumnTrait) -> Expr {
+    such_that(task, Entity::find().filter(Column::OwnerId.eq(person).or(Column::CreatorId.eq(person))))
 }
 
-/// Matches lower-case text that has this in it.
-fn holding(part: &str) -> LikeExpr {
-    let literal = part.to_lowercase().replace('!', "!!").replace('%', "!%").replace('_', "!_");
-    LikeExpr::new(format!("%{literal}%")).escape('!')
+fn such_that(task: impl ColumnTrait, tasks: Select<Entity>) -> Expr {
+    let named = tasks.filter(Expr::col(Column::Id.as_column_ref()).equals(task.as_column_ref()));
+    Expr::exists(named.select_only().column(Column::Id).into_query())
+}
+
+impl TaskFilter {
+    /// In any workspace.
+    fn select(&self, db: &Db) -> Result<Select<Entity>> {
+        let number = self.search.as_deref().and_then(|search| search.parse::<TaskId>().ok());
+        let found = Words::new(self.search.as_deref())?.map(|words| {
+            Condition::any()
+                .add(Index::TASKS.finds(db, Column::Id, &words))
+                .add_option(number.map(|id| Column::Id.eq(id)))
+        });
+        Ok(Entity::find()
+            .apply_if(self.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
+            .apply_if(self.agent, |tasks, id| tasks.filter(Column::AgentId.eq(id)))
+            .apply_if(self.owner, |tasks, id| tasks.filter(Column::OwnerId.eq(id)))
+            .apply_if(self.priority, |tasks, priority| tasks.filter(Column::Priority.eq(priority)))
+            .apply_if(self.paused, |tasks, paused| tasks.filter(Column::Paused.eq(paused)))
+            .apply_if(found, QueryFilter::filter)
+            .apply_if(
+                tagged(db, Index::TASKS, [Column::Id, Column::Labels], self.label.as_deref())?,
+                QueryFilter::filter,
+            ))
+    }
+}
+
+fn no_such(id: TaskId) -> Error {
+    Error::NotFound(format!("There is no task #{id}."))
 }

@@ -1,7 +1,7 @@
 use sea_orm::entity::prelude::*;
 
 use super::Stage;
-use crate::{AgentId, ConversationId, PersonId, TaskId, WorkspaceId};
+use crate::{AgentId, ConversationId, PersonId, Revision, TaskId, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "tasks")]
@@ -9,13 +9,14 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: TaskId,
     pub workspace_id: WorkspaceId,
+    /// Whom its runs serve, and who is credited in its commit.
     pub owner_id: PersonId,
+    /// Who asked for it, or for the plan that it is a part of.
+    pub creator_id: PersonId,
     /// The conversation that asked for it, and that hears how it goes.
     pub origin_id: Option<ConversationId>,
     pub agent_id: Option<AgentId>,
     pub title: String,
-    /// The title in lower case, which SQLite cannot work out for other scripts.
-    pub(crate) folded_title: String,
     pub description: String,
     pub priority: Priority,
     /// Paths or globs that no other task may own at the same time.
@@ -62,6 +63,8 @@ pub struct Model {
     pub work_commit: Option<String>,
     /// What its agent has yet to be told.
     pub feedback: Option<String>,
+    /// How often it has been edited.
+    pub(crate) edits: i32,
     /// How often its work was sent back since a person last had a say.
     pub reworks: i32,
     /// Those that it was taken from since then.
@@ -130,6 +133,10 @@ impl Model {
         format!("#{} {}", self.id, self.title)
     }
 
+    pub fn revision(&self) -> Revision {
+        Revision::of((self.id, self.edits, self.owner_id))
+    }
+
     /// What it asks for, with all that people have added since.
     pub fn request(&self) -> String {
         let parts = [&self.title, &self.description, &self.instructions].map(String::as_str);
@@ -141,6 +148,11 @@ impl Model {
         let taken_up = self.feature_branch.is_some() && self.start_branch == self.feature_branch;
         let moving = matches!(self.status, Status::Assigned | Status::InProgress | Status::Review);
         taken_up || moving || (self.agent_id.is_some() && self.base_commit.is_some())
+    }
+
+    /// What search finds it by.
+    pub(super) fn words(&self) -> impl Iterator<Item = &String> {
+        [&self.title].into_iter().chain(self.labels.iter()).chain([&self.description])
     }
 
     /// The name for a branch of its own.

@@ -2,67 +2,117 @@
 
 use sea_orm::ActiveValue::Set;
 
-use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to, waiting};
-use crate::approvals::COMMENT;
+use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to, seen_by, waiting};
+use crate::approvals::{Approval, COMMENT};
 use crate::events::{self, About};
 use crate::input::Field;
 use crate::pipeline::{self, AdvanceTask};
-use crate::{Actor, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts};
+use crate::{Actor, Db, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts};
 
 const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_000 };
 
 pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = get(tx, id).await?;
+    let task = seen_by(tx, actor, id).await?;
     if task.status != Status::Pending || task.has_begun() {
         return Err(Error::Conflict(format!("#{id} has already been started.")));
     }
     let agent = agents::for_task(tx, role).await?;
     change(tx, id, Changes { agent_id: Set(Some(agent.id)), ..Default::default() }).await?;
     let summary = format!("gave {} to {}", task.label(), agent.name);
-    events::record(tx, About::Task(&task), "task.assigned", actor.name(), summary).await?;
-    waiting::start_or_wait(tx, Task { agent_id: Some(agent.id), ..task }).await
+    let task = Task { agent_id: Some(agent.id), ..task };
+    events::record(tx, About::Task(&task), "task.assigned", actor, summary).await?;
+    waiting::start_or_wait(tx, task).await
 }
 
 /// Its agent reads the message before its next turn. Work that it has already submitted goes back to it.
 pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
     actor.require(Right::Work)?;
-    let (task, message) = (unended(tx, id).await?, MESSAGE.required(message)?);
-    if task.agent_id.is_none() && task.feature_branch.is_none() && !graph::subtasks(tx, &[id]).await?.is_empty() {
+    let (task, message) = (unended(seen_by(tx, actor, id).await?)?, MESSAGE.required(message)?);
+    if only_gathers(tx, &task).await? {
         return Err(Error::Conflict(format!("#{id} has no agent of its own. Write to one of its subtasks.")));
     }
     comments::note(tx, id, actor.name(), &message).await?;
     send_to_agent(tx, actor, &task, &message).await
 }
 
+/// What [`steer`] would do now.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Steering {
+    /// It sets the agent to work at once.
+    pub wakes: bool,
+    /// As a sentence.
+    pub effect: String,
+}
+
+/// `None` if it would be refused.
+pub async fn steering(db: &Db, actor: &Actor, task: &Task) -> Result<Option<Steering>> {
+    if !actor.may(Right::Work) || task.status.has_ended() || only_gathers(db, task).await? {
+        return Ok(None);
+    }
+    let name = match task.agent_id {
+        Some(id) => agents::get(db, id).await?.name,
+        None => "Whoever takes the task".into(),
+    };
+    let asked = approvals::pending_for(db, &[task.id]).await?.pop();
+    let (wakes, effect) = match (Delivery::to(task, asked.as_ref()), asked) {
+        (Delivery::Later, _) if task.paused => (false, format!("{name} reads it once the task is resumed.")),
+        (Delivery::Later, Some(asked)) => (false, format!("{name} reads it once #{} is decided.", asked.id)),
+        (Delivery::Later, _) => (false, format!("{name} reads it when the task starts.")),
+        (Delivery::NextTurn, _) => (true, format!("{name} reads it before its next step.")),
+        (Delivery::Restart, Some(asked)) => {
+            (true, format!("Wakes {name}, and withdraws #{}, which is waiting.", asked.id))
+        }
+        (Delivery::Restart, None) if task.stage.is_work() => (true, format!("Wakes {name}.")),
+        (Delivery::Restart, None) => (true, format!("Wakes {name}, and sends the work back to it.")),
+    };
+    Ok(Some(Steering { wakes, effect }))
+}
+
+/// How a message reaches a task's agent.
+enum Delivery {
+    Later,
+    NextTurn,
+    /// Whatever the task does or waits for is cut off.
+    Restart,
+}
+
+impl Delivery {
+    /// A command that waits for leave has to have its result before the agent can be told anything.
+    fn to(task: &Task, asked: Option<&Approval>) -> Self {
+        match task.status {
+            _ if task.paused => Self::Later,
+            Status::Pending => Self::Later,
+            Status::Assigned | Status::InProgress => Self::NextTurn,
+            Status::Review if task.stage.is_work() && asked.is_some_and(|asked| asked.question().is_none()) => {
+                Self::Later
+            }
+            _ => Self::Restart,
+        }
+    }
+}
+
 /// [`steer`], for words that are already on record as comments.
 pub(crate) async fn send_to_agent(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<Task> {
-    let (id, back) = (unended(tx, task.id).await?.id, task.stage.back());
-    events::record(
-        tx,
-        About::Task(task),
-        "task.steered",
-        actor.name(),
-        format!("wrote to the agent of {}", task.label()),
-    )
-    .await?;
+    let (id, back) = (unended(get(tx, task.id).await?)?.id, task.stage.back());
+    events::record(tx, About::Task(task), "task.steered", actor, format!("wrote to the agent of {}", task.label()))
+        .await?;
     pass_on(tx, actor, task, words).await?;
-    if task.paused || task.status == Status::Pending {
-        change(tx, id, Changes { stage: Set(back), ..Default::default() }).await?;
-        return get(tx, id).await;
+    match Delivery::to(task, approvals::pending_for(tx, &[id]).await?.first()) {
+        Delivery::Later => change(tx, id, Changes { stage: Set(back), ..Default::default() }).await?,
+        Delivery::NextTurn => jobs::wake(tx, &AdvanceTask(id)).await?,
+        Delivery::Restart => {
+            interrupt(tx, task).await?;
+            take_up_again(tx, task, back).await?;
+        }
     }
-    if task.stage.is_work() && task.status != Status::Blocked {
-        jobs::wake(tx, &AdvanceTask(id)).await?;
-        return get(tx, id).await;
-    }
-    interrupt(tx, task).await?;
-    take_up_again(tx, task, back).await
+    get(tx, id).await
 }
 
 /// Cuts off what it is doing. [`retry`] has it go on from its last recorded step.
 pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     actor.require(Right::Work)?;
-    let task = unended(tx, id).await?;
+    let task = unended(seen_by(tx, actor, id).await?)?;
     if task.paused || task.status == Status::Pending || !approvals::pending_for(tx, &[id]).await?.is_empty() {
         return Err(Error::Conflict(format!("#{id} is already waiting, so there is nothing to pause.")));
     }
@@ -70,7 +120,7 @@ pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
         return Err(being_merged(id));
     }
     interrupt(tx, &task).await?;
-    events::record(tx, About::Task(&task), "task.paused", actor.name(), format!("paused {}", task.label())).await?;
+    events::record(tx, About::Task(&task), "task.paused", actor, format!("paused {}", task.label())).await?;
     let paused = move_to(tx, &task, Status::Blocked, task.stage, Some(format!("Paused by {}.", actor.name()))).await?;
     change(tx, id, Changes { paused: Set(true), ..Default::default() }).await?;
     claims::release_later(tx, &task).await?;
@@ -80,13 +130,12 @@ pub async fn pause(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
 /// Stops whatever it and its subtasks are running. Their work stays stored.
 pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
     actor.require(Right::Work)?;
-    let family = graph::family(tx, unended(tx, id).await?).await?;
+    let family = graph::family(tx, unended(seen_by(tx, actor, id).await?)?).await?;
     // All are ended before any is cleared away, so that none starts or complains because another has gone.
     let (reason, mut ended) = (format!("Cancelled by {}.", actor.name()), Vec::new());
     for task in family.iter().filter(|task| !task.status.has_ended()) {
         interrupt(tx, task).await?;
-        events::record(tx, About::Task(task), "task.cancelled", actor.name(), format!("cancelled {}", task.label()))
-            .await?;
+        events::record(tx, About::Task(task), "task.cancelled", actor, format!("cancelled {}", task.label())).await?;
         ended.push(move_to(tx, task, Status::Cancelled, task.stage, Some(reason.clone())).await?);
     }
     for task in &ended {
@@ -99,14 +148,14 @@ pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
 /// blocked one goes on from the stage that it is in. Subtasks that were cancelled with it go on too.
 pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) -> Result<Task> {
     actor.require(Right::Work)?;
-    let (task, comment) = (get(tx, id).await?, COMMENT.optional(comment)?);
+    let (task, comment) = (seen_by(tx, actor, id).await?, COMMENT.optional(comment)?);
     if !matches!(task.status, Status::Blocked | Status::Cancelled | Status::Failed) {
         return Err(Error::Conflict(format!(
             "#{id} is not blocked, paused or cancelled, so there is nothing to retry."
         )));
     }
     let (kind, verb) = if task.paused { ("task.resumed", "resumed") } else { ("task.retried", "retried") };
-    events::record(tx, About::Task(&task), kind, actor.name(), format!("{verb} {}", task.label())).await?;
+    events::record(tx, About::Task(&task), kind, actor, format!("{verb} {}", task.label())).await?;
     if let Some(comment) = &comment {
         comments::note(tx, id, actor.name(), comment).await?;
         pass_on(tx, actor, &task, comment).await?;
@@ -131,9 +180,13 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     waiting::start_dependents(tx, id).await.map(|()| retried)
 }
 
-async fn unended(tx: &Tx, id: TaskId) -> Result<Task> {
-    let task = get(tx, id).await?;
-    if task.status.has_ended() { Err(Error::Conflict(format!("#{id} has already ended."))) } else { Ok(task) }
+fn unended(task: Task) -> Result<Task> {
+    if task.status.has_ended() { Err(Error::Conflict(format!("#{} has already ended.", task.id))) } else { Ok(task) }
+}
+
+/// Whether it has subtasks, and will have no agent of its own.
+async fn only_gathers(db: &Db, task: &Task) -> Result<bool> {
+    Ok(task.agent_id.is_none() && task.feature_branch.is_none() && !graph::subtasks(db, &[task.id]).await?.is_empty())
 }
 
 async fn pass_on(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<()> {

@@ -7,6 +7,7 @@ use super::record::ActiveModel;
 use super::{Workspace, change, get};
 use crate::agents::Agent;
 use crate::input::{Field, abridge};
+use crate::people::Person;
 use crate::tasks::Task;
 use crate::{Actor, Error, Json, Result, Right, Tx, WorkspaceId};
 
@@ -36,8 +37,15 @@ pub enum MergeStyle {
     MergeCommit,
 }
 
-pub async fn set_commit_style(tx: &Tx, actor: &Actor, id: WorkspaceId, style: CommitStyle) -> Result<Workspace> {
+pub async fn set_commit_style(
+    tx: &Tx,
+    actor: &Actor,
+    id: WorkspaceId,
+    style: CommitStyle,
+    revision: Option<&str>,
+) -> Result<Workspace> {
     actor.require(Right::Administer)?;
+    get(tx, id).await?.commit_style_revision().admit(revision, "this commit style")?;
     let author = AUTHOR.optional(style.author.as_deref())?;
     if author.as_deref().is_some_and(|author| name_and_address(author).is_none()) {
         return Err(Error::invalid(AUTHOR.name, "Write the author as Name <name@example.com>."));
@@ -51,13 +59,7 @@ pub async fn set_commit_style(tx: &Tx, actor: &Actor, id: WorkspaceId, style: Co
         ));
     }
     let commit_style = Set(Json(CommitStyle { author, message, ..style }));
-    change(
-        tx,
-        actor,
-        ActiveModel { id: Set(get(tx, id).await?.id), commit_style, ..Default::default() },
-        "the commit style of",
-    )
-    .await
+    change(tx, actor, ActiveModel { id: Set(id), commit_style, ..Default::default() }, "the commit style of").await
 }
 
 impl Default for CommitStyle {
@@ -76,11 +78,13 @@ impl CommitStyle {
     }
 
     /// Git reads trailers from the last paragraph only, so none that the agent wrote counts as one.
-    pub fn message_for(&self, task: &Task, agent: &Agent, summary: &str) -> String {
+    pub fn message_for(&self, task: &Task, agent: &Agent, owner: &Person, summary: &str) -> String {
         let summary = abridge(summary, SUMMARY_CHARS).replace(|c: char| c.is_control() && c != '\n' && c != '\t', "");
         let [title, summary] = [&task.title, &summary].map(|text| closing_nothing(text));
         let text = filled(&self.message, [&title, &summary, &task.id.to_string(), &agent.name]);
-        format!("{}\n\nMuster-Task: {}\n", Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or(&title), task.id)
+        let text = Some(text.trim()).filter(|text| !text.is_empty()).unwrap_or(&title);
+        let address = owner.email.clone().unwrap_or_else(|| format!("{}@muster.invalid", owner.username));
+        format!("{text}\n\nCo-authored-by: {} <{address}>\nMuster-Task: {}\n", closing_nothing(owner.name()), task.id)
     }
 }
 

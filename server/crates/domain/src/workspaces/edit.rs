@@ -1,8 +1,8 @@
 //! Creating a workspace, and changing what it is about.
 
 use chrono::Utc;
-use sea_orm::ActiveValue::{self, NotSet, Set};
-use sea_orm::{ActiveModelTrait, Value};
+use sea_orm::ActiveModelTrait;
+use sea_orm::ActiveValue::Set;
 use secrecy::{ExposeSecret, SecretString};
 
 use super::record::ActiveModel;
@@ -12,8 +12,9 @@ use super::{
     get,
 };
 use crate::events::{self, About};
-use crate::input::{self, Field};
-use crate::{Actor, Db, Error, Json, Result, Right, Store, Tx, WorkspaceId, tasks};
+use crate::idempotency::{self, IdempotencyKey};
+use crate::input::{self, Field, if_given};
+use crate::{Actor, Db, Error, Json, Result, Right, Store, Tx, WorkspaceId, approvals, tasks};
 
 const NAME: Field = Field { name: "name", label: "name", max_chars: 100 };
 const DESCRIPTION: Field = Field { name: "description", label: "description", max_chars: 10_000 };
@@ -34,6 +35,7 @@ pub struct NewWorkspace {
     pub check_command: Option<String>,
     /// The id of a pipeline preset.
     pub preset: Option<String>,
+    pub idempotency_key: Option<IdempotencyKey>,
 }
 
 /// `None` leaves a field as it is, and blank text clears it. Another repository clears what was about the old one.
@@ -47,6 +49,8 @@ pub struct WorkspaceChanges {
     pub github_repo: Option<String>,
     pub setup_command: Option<String>,
     pub check_command: Option<String>,
+    pub second_person: Option<bool>,
+    pub revision: Option<String>,
 }
 
 pub async fn create(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, new: NewWorkspace) -> Result<Workspace> {
@@ -56,7 +60,7 @@ pub async fn create(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, n
     let target_branch = input::branch(TARGET_BRANCH, new.target_branch.as_deref())?;
     let address = Address { repo_url: new.repo_url.unwrap_or_default(), credential: new.credential };
     let row = ActiveModel {
-        name: Set(name.clone()),
+        name: Set(name),
         description: Set(DESCRIPTION.optional(new.description.as_deref())?.unwrap_or_default()),
         setup_command: Set(SETUP_COMMAND.optional(new.setup_command.as_deref())?),
         check_command: Set(CHECK_COMMAND.optional(new.check_command.as_deref())?),
@@ -64,17 +68,20 @@ pub async fn create(store: &Store, probe: &dyn RepositoryProbe, actor: &Actor, n
         commit_style: Set(Json(CommitStyle::default())),
         github_repo: Set(github_repo),
         state: Set(WorkspaceState::Active),
+        second_person: Set(false),
         created_at: Set(Utc::now()),
         ..Default::default()
     };
     let (row, actor) = (address.reach(store, probe, None, target_branch, row).await?, actor.clone());
-    let insert = async move |tx: Tx| {
-        let workspace = ActiveModel { slug: Set(free_slug(&tx, &name).await?), ..row }.insert(tx.db()).await?;
-        let summary = format!("created the workspace {}", workspace.name);
-        events::record(&tx, About::Workspace(workspace.id), "workspace.created", actor.name(), summary).await?;
-        Ok(workspace)
-    };
-    store.write(insert).await
+    let create =
+        async move |tx: Tx| idempotency::once(&tx, &actor, new.idempotency_key, insert(&tx, &actor, row)).await;
+    store.write(create).await
+}
+
+async fn insert(tx: &Tx, actor: &Actor, row: ActiveModel) -> Result<Workspace> {
+    let workspace = ActiveModel { slug: Set(free_slug(tx, row.name.as_ref()).await?), ..row }.insert(tx.db()).await?;
+    let summary = format!("created the workspace {}", workspace.name);
+    events::record(tx, About::Workspace(workspace.id), "workspace.created", actor, summary).await.map(|()| workspace)
 }
 
 pub async fn update(
@@ -86,12 +93,15 @@ pub async fn update(
 ) -> Result<Workspace> {
     actor.require(Right::Administer)?;
     let old = get(store.db(), id).await?;
+    let read = old.revision();
+    read.admit(changes.revision.as_deref(), "this workspace")?;
     let mut row = ActiveModel {
         id: Set(id),
-        name: if_given(changes.name, |name| NAME.line(name))?,
-        description: if_given(changes.description, |text| Ok(DESCRIPTION.optional(Some(text))?.unwrap_or_default()))?,
-        setup_command: if_given(changes.setup_command, |command| SETUP_COMMAND.optional(Some(command)))?,
-        check_command: if_given(changes.check_command, |command| CHECK_COMMAND.optional(Some(command)))?,
+        name: if_given(changes.name, |name| NAME.line(&name))?,
+        description: if_given(changes.description, |text| DESCRIPTION.or_empty(&text))?,
+        setup_command: if_given(changes.setup_command, |command| SETUP_COMMAND.optional(Some(&command)))?,
+        check_command: if_given(changes.check_command, |command| CHECK_COMMAND.optional(Some(&command)))?,
+        second_person: if_given(changes.second_person, Ok)?,
         ..Default::default()
     };
     let old_url = old.repo_url.clone().unwrap_or_default();
@@ -115,12 +125,20 @@ pub async fn update(
     }
     let actor = actor.clone();
     let save = async move |tx: Tx| {
+        // Reaching the repository takes a while, and the row rests on what was read before.
+        get(&tx, id).await?.revision().admit(Some(&read.to_string()), "this workspace")?;
         // Their work and their approvals are about the old repository.
         if moves && !tasks::under_way(&tx, id).await?.is_empty() {
             let message = "Tasks are under way in this workspace. Finish or cancel them to change its repository.";
             return Err(Error::invalid(REPO_URL.name, message));
         }
-        change(&tx, &actor, row, "the workspace").await
+        let what = match changes.second_person.filter(|&wanted| wanted != old.second_person) {
+            Some(true) => "the rules, to require a second person in",
+            Some(false) => "the rules, to require no second person in",
+            None => "the workspace",
+        };
+        let workspace = change(&tx, &actor, row, what).await?;
+        approvals::ask_again(&tx).await.map(|()| workspace)
     };
     store.write(save).await
 }
@@ -152,8 +170,4 @@ async fn free_slug(db: &Db, name: &str) -> Result<String> {
         slug = format!("{stem}-{count}");
     }
     Ok(slug)
-}
-
-fn if_given<T: Into<Value>>(text: Option<String>, check: impl FnOnce(&str) -> Result<T>) -> Result<ActiveValue<T>> {
-    text.map_or(Ok(NotSet), |text| check(&text).map(Set))
 }

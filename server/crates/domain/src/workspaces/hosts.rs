@@ -2,11 +2,11 @@
 
 pub use record::Model as Host;
 use record::{Column, Entity};
-use sea_orm::{ColumnTrait, EntityTrait, IntoActiveModel, QueryFilter, QueryOrder};
+use sea_orm::{EntityTrait, IntoActiveModel, QueryOrder};
 
-use super::{RepositoryProbe, get};
+use super::{RepositoryProbe, seen_by};
 use crate::events::{self, About};
-use crate::{Actor, Db, Error, Result, Right, Store, Tx, WorkspaceId};
+use crate::{Actor, Db, Error, Reach, Result, Right, Store, Tx, WorkspaceId};
 
 /// Only an admin may allow one that is, or leads to, a private address.
 pub async fn allow(
@@ -25,15 +25,22 @@ pub async fn allow(
 
 pub async fn revoke(tx: &Tx, actor: &Actor, workspace: WorkspaceId, pattern: &str) -> Result<()> {
     actor.require(Right::Govern)?;
+    let name = seen_by(tx, actor, workspace).await?.name;
     if Entity::delete_by_id((workspace, pattern.to_owned())).exec(tx.db()).await?.rows_affected == 0 {
         return Err(Error::NotFound("This workspace does not allow that host.".into()));
     }
-    let summary = format!("closed {pattern} to the commands of {}", get(tx, workspace).await?.name);
-    events::record(tx, About::Workspace(workspace), "host.revoked", actor.name(), summary).await
+    let summary = format!("closed {pattern} to the commands of {name}");
+    events::record(tx, About::Workspace(workspace), "host.revoked", actor, summary).await
 }
 
 pub async fn list(db: &Db, workspace: WorkspaceId) -> Result<Vec<Host>> {
-    Ok(Entity::find().filter(Column::WorkspaceId.eq(workspace)).order_by_asc(Column::Pattern).all(db).await?)
+    within(db, &Reach::Only([workspace].into())).await
+}
+
+/// Of all the workspaces within reach.
+pub async fn within(db: &Db, reach: &Reach) -> Result<Vec<Host>> {
+    let hosts = reach.limit(Entity::find(), Column::WorkspaceId);
+    Ok(hosts.order_by_asc(Column::WorkspaceId).order_by_asc(Column::Pattern).all(db).await?)
 }
 
 /// Never takes back what an admin has allowed. The pattern has been checked.
@@ -44,7 +51,7 @@ pub(crate) async fn grant(
     pattern: String,
     private: bool,
 ) -> Result<()> {
-    let (name, id) = (get(tx, workspace).await?.name, (workspace, pattern.clone()));
+    let (name, id) = (seen_by(tx, actor, workspace).await?.name, (workspace, pattern.clone()));
     if Entity::find_by_id(id.clone()).one(tx.db()).await?.is_some_and(|known| known.private || !private) {
         return Ok(());
     }
@@ -52,7 +59,7 @@ pub(crate) async fn grant(
     let summary = format!("opened {pattern} to the commands of {name}");
     let host = Host { workspace_id: workspace, pattern, private, granted_by: actor.name().into() };
     Entity::insert(host.into_active_model()).exec_without_returning(tx.db()).await?;
-    events::record(tx, About::Workspace(workspace), "host.allowed", actor.name(), summary).await
+    events::record(tx, About::Workspace(workspace), "host.allowed", actor, summary).await
 }
 
 mod record {

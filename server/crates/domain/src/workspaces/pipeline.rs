@@ -86,9 +86,16 @@ pub fn presets() -> [Preset; 4] {
 }
 
 /// Tasks under way follow it from their next stage on, and pass any that they lack before they merge.
-pub async fn set_pipeline(tx: &Tx, actor: &Actor, id: WorkspaceId, pipeline: Pipeline) -> Result<Workspace> {
+pub async fn set_pipeline(
+    tx: &Tx,
+    actor: &Actor,
+    id: WorkspaceId,
+    pipeline: Pipeline,
+    revision: Option<&str>,
+) -> Result<Workspace> {
     actor.require(Right::Administer)?;
     let old = get(tx, id).await?;
+    old.pipeline_revision().admit(revision, "this pipeline")?;
     let pipeline = pipeline.checked(old.github_repo.as_deref())?;
     let waives_all = |pipeline: &Pipeline| pipeline.low_risk_paths.iter().any(|path| path == EVERYTHING);
     let stops_asking_github = (old.pipeline.delivery(), pipeline.delivery()) == (Stage::PullRequest, Stage::Merge);

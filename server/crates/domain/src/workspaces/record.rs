@@ -1,7 +1,7 @@
 use sea_orm::entity::prelude::*;
 
 use super::{CommitStyle, Pipeline};
-use crate::{Json, WorkspaceId};
+use crate::{Error, Json, Result, Revision, WorkspaceId};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "workspaces")]
@@ -25,6 +25,8 @@ pub struct Model {
     pub pipeline: Json<Pipeline>,
     pub commit_style: Json<CommitStyle>,
     pub state: WorkspaceState,
+    /// Whoever created or owns a task may not approve it, and no change is too low-risk to need an approval.
+    pub second_person: bool,
     /// Fetches dependencies. It alone has the network without asking.
     pub setup_command: Option<String>,
     pub check_command: Option<String>,
@@ -41,4 +43,34 @@ pub enum WorkspaceState {
     Paused,
     /// Its tasks wait, and it takes no new ones.
     Archived,
+}
+
+impl Model {
+    /// Of all that [`update`](super::update) can change.
+    pub fn revision(&self) -> Revision {
+        let repository = (&self.repo_url, &self.sealed_credential, &self.target_branch, &self.github_repo);
+        Revision::of((
+            &self.name,
+            &self.description,
+            repository,
+            &self.setup_command,
+            &self.check_command,
+            self.second_person,
+        ))
+    }
+
+    pub fn pipeline_revision(&self) -> Revision {
+        Revision::of(&*self.pipeline)
+    }
+
+    pub fn commit_style_revision(&self) -> Revision {
+        Revision::of(&*self.commit_style)
+    }
+
+    pub(crate) fn refuse_if_archived(&self) -> Result<()> {
+        if self.state == WorkspaceState::Archived {
+            return Err(Error::Conflict(format!("The workspace {} is archived, and takes nothing new.", self.name)));
+        }
+        Ok(())
+    }
 }

@@ -47,7 +47,7 @@ pub async fn set(
         }
         let row = ActiveModel { workspace_id: Set(workspace), kind: Set(kind), name: Set(name), sealed: Set(sealed) };
         Entity::insert(row).exec_without_returning(tx.db()).await?;
-        events::record(&tx, About::Workspace(workspace), "workspace.updated", &by, summary).await
+        events::record(&tx, About::Workspace(workspace), "workspace.updated", &*by, summary).await
     };
     store.write(save).await
 }
@@ -58,7 +58,7 @@ pub async fn remove(tx: &Tx, actor: &Actor, workspace: WorkspaceId, kind: Supply
         return Err(Error::NotFound(format!("This workspace has no such {kind}.")));
     }
     let summary = format!("took the {kind} {name} from the commands of {}", get(tx, workspace).await?.name);
-    events::record(tx, About::Workspace(workspace), "workspace.updated", actor.name(), summary).await
+    events::record(tx, About::Workspace(workspace), "workspace.updated", actor, summary).await
 }
 
 pub async fn names(db: &Db, workspace: WorkspaceId) -> Result<Vec<(SupplyKind, String)>> {

@@ -1,8 +1,8 @@
 use muster_domain::agents::Role;
-use muster_domain::approvals::{self, ApprovalStatus};
+use muster_domain::approvals::{self, ApprovalFilter};
 use muster_domain::people::tokens;
 use muster_domain::workspaces::{self, NewWorkspace};
-use muster_domain::{Error, Standing};
+use muster_domain::{Error, Scope, Standing};
 
 use crate::fixture::{Fixture, Repositories, titled, write_with};
 
@@ -18,7 +18,12 @@ async fn only_a_person_who_may_approve_decides() {
     ] {
         assert!(matches!(fixture.decide(&actor, approval.id, true, "").await, Err(Error::Forbidden(_))));
     }
-    assert_eq!(approvals::count(fixture.db(), &fixture.owner, Some(ApprovalStatus::Pending)).await.unwrap(), 1);
+    assert_eq!(
+        approvals::count(fixture.db(), &fixture.owner, ApprovalFilter { mine: true, ..Default::default() })
+            .await
+            .unwrap(),
+        1
+    );
 
     let approver = fixture.person("approver", Standing::Approver).await;
     assert_eq!(fixture.decide(&approver, approval.id, true, "").await.unwrap().decided_by.unwrap(), "approver");
@@ -45,7 +50,7 @@ async fn an_admins_agent_is_no_admin_and_gets_no_token() {
         Err(Error::Forbidden(_))
     ));
     assert!(matches!(
-        write_with!(fixture.store, [agent], |tx| tokens::create(tx, agent, "Mine", None)),
+        write_with!(fixture.store, [agent], |tx| tokens::create(tx, agent, "Mine", None, Scope::default())),
         Err(Error::Forbidden(_))
     ));
 }

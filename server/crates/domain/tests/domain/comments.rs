@@ -41,7 +41,10 @@ async fn a_batch_is_private_until_it_is_sent_and_then_is_the_rejection() {
         ),
         "{feedback}"
     );
-    assert_eq!(approvals::by_ids(fixture.db(), &[approval.id]).await.unwrap()[0].status, ApprovalStatus::Rejected);
+    assert_eq!(
+        approvals::by_ids(fixture.db(), &fixture.owner, &[approval.id]).await.unwrap()[0].status,
+        ApprovalStatus::Rejected
+    );
     assert_eq!(comments::on_receipts(fixture.db(), member, &[receipt]).await.unwrap().len(), 2);
 }
 
@@ -57,7 +60,10 @@ async fn a_member_sends_work_back_without_deciding_and_a_viewer_cannot_comment()
 
     fixture.draft(member, receipt, note).await.unwrap();
     assert_eq!(fixture.send(member, approval.task_id).await.unwrap().stage, Stage::Code);
-    assert_eq!(approvals::by_ids(fixture.db(), &[approval.id]).await.unwrap()[0].status, ApprovalStatus::Expired);
+    assert_eq!(
+        approvals::by_ids(fixture.db(), &fixture.owner, &[approval.id]).await.unwrap()[0].status,
+        ApprovalStatus::Expired
+    );
 }
 
 #[tokio::test]

@@ -35,7 +35,7 @@ async fn only_admins_see_events_about_the_installation() {
     );
 
     let mut take = follow(&fixture, &member, Some("0")).await;
-    assert_eq!(kinds(take(1).await), ["workspace.created"]);
+    assert_eq!(kinds(take(2).await), ["workspace.created", "person.admitted"]);
     fixture.hear("999", "hello").await;
     fixture.create(titled("Work")).await;
     assert_eq!(kinds(take(1).await), ["task.created"]);

@@ -2,17 +2,20 @@
 
 use std::time::Duration;
 
-use muster_domain::agents::{self, Role};
+use muster_domain::agents::{self, Agent, NewAgent, Role};
 use muster_domain::approvals::{self, Approval, Decision};
 use muster_domain::chats::{self, Incoming, Origin, Platform, accounts};
+use muster_domain::people::invitations::{self, NewInvitation};
 use muster_domain::people::{self, Credentials};
 use muster_domain::pipeline::{self, Finding, NewReview, Submission};
 use muster_domain::receipts::{self, ChangedFile, CheckOutcome, Diff, FileChange, Verdict};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
-use muster_domain::tasks::{self, NewTask, Task};
+use muster_domain::tasks::{self, NewTask, Task, TaskChanges};
 use muster_domain::workspaces::supplies::Supply;
 use muster_domain::workspaces::{self, CheckRun, Inspection, NewWorkspace, Remote, RepositoryProbe, Trial, Workspace};
-use muster_domain::{Actor, AgentId, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, random_token};
+use muster_domain::{
+    Actor, AgentId, ApprovalId, Db, Result, Standing, Store, StoreOptions, TaskId, WorkspaceId, random_token,
+};
 use sea_orm::{ConnectionTrait, Database, Statement};
 use secrecy::ExposeSecret;
 use tempfile::TempDir;
@@ -111,14 +114,41 @@ impl Fixture {
         self.texts("SELECT kind FROM jobs ORDER BY id").await
     }
 
+    /// Someone who belongs to the shop.
     pub(crate) async fn person(&self, username: &str, standing: Standing) -> Actor {
-        let person = people::add(&self.store, &self.owner, credentials(username, PASSWORD), standing).await.unwrap();
-        people::actor(self.db(), person.id).await.unwrap()
+        let token = self.invite(standing, vec![self.shop.id]).await;
+        invitations::accept(&self.store, &token, credentials(username, PASSWORD)).await.unwrap()
+    }
+
+    /// Returns the link's token.
+    pub(crate) async fn invite(&self, standing: Standing, workspaces: Vec<WorkspaceId>) -> String {
+        let (owner, new) = (&self.owner, NewInvitation { standing, workspaces, note: String::new() });
+        write_with!(self.store, [owner], |tx| invitations::create(tx, owner, new)).unwrap().1.expose_secret().into()
+    }
+
+    /// Another workspace, without a repository.
+    pub(crate) async fn other_workspace(&self, name: &str) -> WorkspaceId {
+        let new = NewWorkspace { name: name.into(), ..NewWorkspace::default() };
+        workspaces::create(&self.store, &Repositories, &self.owner, new).await.unwrap().id
+    }
+
+    pub(crate) async fn add_coder(&self, name: &str) -> Agent {
+        let (owner, new) = (&self.owner, NewAgent { name: name.into(), role: "coder".into(), ..NewAgent::default() });
+        write_with!(self.store, [owner], |tx| agents::create(tx, owner, new)).unwrap()
     }
 
     pub(crate) async fn create_as(&self, actor: &Actor, new: NewTask) -> Result<Task> {
         let shop = self.shop.id;
         write_with!(self.store, [actor], |tx| tasks::create(tx, actor, shop, new))
+    }
+
+    pub(crate) async fn create_in(&self, workspace: WorkspaceId, new: NewTask) -> TaskId {
+        let owner = &self.owner;
+        write_with!(self.store, [owner], |tx| tasks::create(tx, owner, workspace, new)).unwrap().id
+    }
+
+    pub(crate) async fn edit(&self, actor: &Actor, id: TaskId, changes: TaskChanges) -> Result<Task> {
+        write_with!(self.store, [actor], |tx| tasks::update(tx, actor, id, changes))
     }
 
     pub(crate) async fn create(&self, new: NewTask) -> TaskId {
@@ -131,8 +161,7 @@ impl Fixture {
 
     pub(crate) async fn start_run(&self, role: Role, subject: Subject) -> Transcript {
         let agent = agents::holding(self.db(), role).await.unwrap();
-        let person = self.owner.person();
-        let run = NewRun { subject, agent, person, system: "Be good.".into(), tools: Vec::new(), prompt: "Go.".into() };
+        let run = NewRun { subject, agent, system: "Be good.".into(), tools: Vec::new(), prompt: "Go.".into() };
         self.store.write(async |tx| runs::start(&tx, run).await).await.unwrap()
     }
 

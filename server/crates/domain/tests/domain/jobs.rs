@@ -238,10 +238,8 @@ async fn a_live_worker_keeps_its_claim_however_long_its_job_is_silent() {
 #[tokio::test]
 async fn with_twenty_agents_and_nothing_to_do_no_job_is_due_at_any_time() {
     let fixture = Fixture::new().await;
-    let owner = &fixture.owner;
-    for name in (0..20).map(|number| format!("Coder {number}")) {
-        write_with!(fixture.store, [owner], |tx| muster_domain::agents::create(tx, owner, &name, "coder", None))
-            .unwrap();
+    for number in 0..20 {
+        fixture.add_coder(&format!("Coder {number}")).await;
     }
     fixture.approval().await;
     fixture.conclude(fixture.create(for_coder("Ask")).await, "It is 42.").await;

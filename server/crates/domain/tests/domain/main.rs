@@ -3,15 +3,19 @@
 #![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
 
 mod access;
+mod artifacts;
+mod board;
 mod chats;
 mod claims;
 mod commands;
 mod comments;
 mod compaction;
+mod deciders;
 mod events;
 mod fixture;
 mod flags;
 mod graph;
+mod idempotency;
 mod jobs;
 mod merge_queue;
 mod models;
@@ -20,9 +24,12 @@ mod paths;
 mod people;
 mod pipeline;
 mod plans;
+mod roles;
 mod runs;
+mod search;
 mod stages;
 mod steering;
 mod store;
 mod tasks;
+mod team;
 mod workspaces;

@@ -10,7 +10,7 @@ impl Fixture {
     }
 
     async fn queued(&self) -> Vec<TaskId> {
-        merge_queue::of(self.db(), &self.shop).await.unwrap().into_iter().map(|task| task.id).collect()
+        merge_queue::of(self.db(), &self.owner, &self.shop).await.unwrap().into_iter().map(|task| task.id).collect()
     }
 }
 

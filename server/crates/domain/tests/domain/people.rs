@@ -1,6 +1,7 @@
 use chrono::{TimeDelta, Utc};
-use muster_domain::Error;
-use muster_domain::people::{self, Logins, tokens};
+use muster_domain::people::logins::Logins;
+use muster_domain::people::{self, tokens};
+use muster_domain::{Error, Scope};
 use secrecy::ExposeSecret;
 use time::{Duration, OffsetDateTime};
 use tower_sessions::SessionStore;
@@ -15,10 +16,10 @@ async fn there_is_one_owner_who_signs_in_with_the_right_password() {
         people::create_owner(&fixture.store, credentials("second", PASSWORD)).await,
         Err(Error::Conflict(_))
     ));
-    assert_eq!(people::sign_in(fixture.db(), credentials(" Owner ", PASSWORD)).await.unwrap().name(), "owner");
+    assert_eq!(people::sign_in(&fixture.store, credentials(" Owner ", PASSWORD), "::1").await.unwrap().name(), "owner");
     for wrong in [credentials("owner", "another passphrase"), credentials("nobody", PASSWORD), credentials("owner", "")]
     {
-        assert!(matches!(people::sign_in(fixture.db(), wrong).await, Err(Error::Unauthenticated)));
+        assert!(matches!(people::sign_in(&fixture.store, wrong, "::1").await, Err(Error::Unauthenticated)));
     }
 }
 
@@ -35,8 +36,11 @@ async fn a_short_password_or_odd_username_is_refused() {
 async fn a_token_is_stored_hashed_and_works_until_it_expires_or_is_revoked() {
     let fixture = Fixture::new().await;
     let (owner, expiry) = (&fixture.owner, Some(Utc::now() + TimeDelta::hours(1)));
-    let expiring = write_with!(fixture.store, [owner], |tx| tokens::create(tx, owner, "Expiring", expiry)).unwrap();
-    let lasting = write_with!(fixture.store, [owner], |tx| tokens::create(tx, owner, "Lasting", None)).unwrap();
+    let expiring =
+        write_with!(fixture.store, [owner], |tx| tokens::create(tx, owner, "Expiring", expiry, Scope::default()))
+            .unwrap();
+    let lasting =
+        write_with!(fixture.store, [owner], |tx| tokens::create(tx, owner, "Lasting", None, Scope::default())).unwrap();
     let works = async |token: &str| tokens::authenticate(fixture.db(), token).await.is_ok();
     assert!(works(expiring.expose_secret()).await && works(lasting.expose_secret()).await);
     for hash in fixture.texts("SELECT hash FROM api_tokens").await {
@@ -53,7 +57,7 @@ async fn a_token_is_stored_hashed_and_works_until_it_expires_or_is_revoked() {
 async fn a_login_that_has_ended_or_expired_stays_so() {
     let fixture = Fixture::new().await;
     let logins = Logins(fixture.store.clone());
-    let data = [(people::LOGIN_PERSON.to_owned(), fixture.owner.person().0.into())].into();
+    let data = [("person".to_owned(), fixture.owner.person().0.into())].into();
     let mut login = Record { id: Id::default(), data, expiry_date: OffsetDateTime::now_utc() + Duration::DAY };
     logins.create(&mut login).await.unwrap();
     assert_eq!(logins.load(&login.id).await.unwrap().unwrap().data, login.data);

@@ -204,7 +204,7 @@ async fn no_order_of_moves_merges_what_was_not_checked_reviewed_and_approved() {
             );
         }
     }
-    let counts = tasks::counts(fixture.db(), None).await.unwrap().of(fixture.shop.id);
+    let counts = tasks::counts(fixture.db(), fixture.owner.reach()).await.unwrap().of(fixture.shop.id);
     assert!(merged > 0 && counts.contains(&(Status::Completed, merged)), "{merged} merged, but {counts:?}");
     assert_eq!(counts.iter().map(|(_, count)| count).sum::<i64>(), 12);
 }

@@ -26,7 +26,7 @@ fn named(name: &str, command: &str, paths: &[&str]) -> Rule {
 impl Fixture {
     pub(crate) async fn set_pipeline(&self, pipeline: Pipeline) -> Result<Workspace> {
         let (owner, shop) = (&self.owner, self.shop.id);
-        write_with!(self.store, [owner], |tx| workspaces::set_pipeline(tx, owner, shop, pipeline))
+        write_with!(self.store, [owner], |tx| workspaces::set_pipeline(tx, owner, shop, pipeline, None))
     }
 
     async fn pass(&self, role: Role, id: TaskId) -> Result<Stage> {
@@ -73,8 +73,13 @@ async fn a_pipeline_that_makes_no_sense_is_refused_with_the_reason() {
     let unattended = Pipeline { low_risk_paths: vec!["**".into()], ..Pipeline::default() };
     assert!(matches!(fixture.set_pipeline(unattended).await, Err(Error::Invalid { field: "lowRiskPaths", .. })));
     let (approver, shop) = (&fixture.person("approver", Standing::Approver).await, fixture.shop.id);
-    let refused =
-        write_with!(fixture.store, [approver], |tx| workspaces::set_pipeline(tx, approver, shop, Pipeline::default()));
+    let refused = write_with!(fixture.store, [approver], |tx| workspaces::set_pipeline(
+        tx,
+        approver,
+        shop,
+        Pipeline::default(),
+        None
+    ));
     assert!(matches!(refused, Err(Error::Forbidden(_))));
 }
 

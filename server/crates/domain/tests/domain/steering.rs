@@ -2,7 +2,7 @@ use muster_domain::approvals::{self, ApprovalKind, ApprovalStatus, Decision, Per
 use muster_domain::pipeline::{self, AdvanceTask};
 use muster_domain::tasks::{self, Stage, Status};
 use muster_domain::workspaces::{self, WorkspaceState, hosts};
-use muster_domain::{Error, Standing, TaskId, agents, freeze};
+use muster_domain::{Error, Standing, TaskId, freeze};
 
 use crate::fixture::{Fixture, Repositories, for_coder, write_with};
 use crate::jobs::watch;
@@ -85,8 +85,8 @@ async fn freezing_or_pausing_the_workspace_takes_a_running_job_from_its_holder()
 #[tokio::test]
 async fn stuck_work_goes_to_each_other_agent_of_the_role_and_then_to_the_owner() {
     let fixture = Fixture::new().await;
-    let (id, owner) = (fixture.create(for_coder("Work")).await, &fixture.owner);
-    let second = write_with!(fixture.store, [owner], |tx| agents::create(tx, owner, "Second", "coder", None)).unwrap();
+    let id = fixture.create(for_coder("Work")).await;
+    let second = fixture.add_coder("Second").await;
     let escalate =
         async || fixture.store.write(async move |tx| pipeline::escalate(&tx, id, "It loops.").await).await.unwrap();
 

@@ -102,20 +102,21 @@ async fn a_commit_message_is_filled_in_once_and_a_wrong_style_is_refused() {
     let set = async |author: &str, message: &str| {
         let style =
             workspaces::CommitStyle { author: Some(author.into()), message: message.into(), ..Default::default() };
-        write_with!(fixture.store, [owner], |tx| workspaces::set_commit_style(tx, owner, shop, style))
+        write_with!(fixture.store, [owner], |tx| workspaces::set_commit_style(tx, owner, shop, style, None))
     };
     let style =
         set(" Shop Bot <bot@example.com> ", "feat: {title} (#{number})\r\n\r\n{summary}").await.unwrap().commit_style;
     let task = fixture.task(fixture.create(for_coder("Print {agent}")).await).await;
     let coder = muster_domain::agents::of_task(fixture.db(), &task).await.unwrap();
+    let person = muster_domain::people::get(fixture.db(), owner.person()).await.unwrap();
     assert_eq!(
-        style.message_for(&task, &coder, "Uses {title}."),
-        "feat: Print {agent} (#1)\n\nUses {title}.\n\nMuster-Task: 1\n"
+        style.message_for(&task, &coder, &person, "Uses {title}."),
+        "feat: Print {agent} (#1)\n\nUses {title}.\n\nCo-authored-by: owner <owner@muster.invalid>\nMuster-Task: 1\n"
     );
-    assert!(style.message_for(&task, &coder, "This Fixes:  #7 like #8.").contains("Fixes:  (#7) like #8."));
-    assert!(style.message_for(&task, &coder, "Closes GH-7").contains("Closes (GH-7)"));
+    assert!(style.message_for(&task, &coder, &person, "This Fixes:  #7 like #8.").contains("Fixes:  (#7) like #8."));
+    assert!(style.message_for(&task, &coder, &person, "Closes GH-7").contains("Closes (GH-7)"));
     let task = fixture.task(fixture.create(for_coder("Fix #7 and fix C# builds")).await).await;
-    assert!(style.message_for(&task, &coder, "").starts_with("feat: Fix (#7) and fix C# builds (#2)\n"));
+    assert!(style.message_for(&task, &coder, &person, "").starts_with("feat: Fix (#7) and fix C# builds (#2)\n"));
     assert_eq!(style.author_for(&coder), ("Shop Bot".into(), "bot@example.com".into()));
     assert!(matches!(set("Shop Bot", "").await, Err(Error::Invalid { field: "author", .. })));
     assert!(matches!(set("", "{titel}").await, Err(Error::Invalid { field: "message", .. })));

@@ -24,8 +24,14 @@ pub(crate) struct ChatMutation;
 
 #[Object]
 impl ChatMutation {
-    async fn send_chat_message(&self, ctx: &Context<'_>, text: String) -> Result<ChatMessage> {
-        let send = ctx.write(async move |tx, actor| chats::send_from_dashboard(&tx, &actor, &text).await);
+    async fn send_chat_message(
+        &self,
+        ctx: &Context<'_>,
+        text: String,
+        idempotency_key: Option<String>,
+    ) -> Result<ChatMessage> {
+        let send =
+            ctx.create(idempotency_key, async move |tx, actor| chats::send_from_dashboard(&tx, &actor, &text).await);
         send.await.map(Batched::alone).map(ChatMessage)
     }
 }
@@ -82,7 +88,8 @@ impl ChatMessage {
     async fn approval(&self, ctx: &Context<'_>) -> Result<Option<&Approval>> {
         let Some(id) = self.0.approval_id else { return Ok(None) };
         let load = || async {
-            let approvals = approvals::by_ids(ctx.db(), &self.0.keys(|message| message.approval_id)).await?;
+            let approvals =
+                approvals::by_ids(ctx.db(), ctx.actor()?, &self.0.keys(|message| message.approval_id)).await?;
             Ok(Approval::keyed(approvals, |approval| approval.id))
         };
         self.0.loaders().approval.optional(id, load).await

@@ -1,13 +1,11 @@
 //! How a task stands to other tasks.
 
-use std::collections::HashMap;
-
 use async_graphql::{Context, Object};
 use muster_domain::tasks::{self, graph};
 use muster_domain::{Db, Result, TaskId};
 
 use super::task::{Record, Task};
-use crate::batch::Loader;
+use crate::batch::{self, Loader};
 use crate::context::Call;
 use crate::limits;
 
@@ -80,9 +78,6 @@ impl TaskGraph<'_> {
 
 /// The second task of each pair, under the first.
 async fn along(db: &Db, edges: Vec<(TaskId, TaskId)>) -> Result<Vec<(TaskId, Task)>> {
-    let found = tasks::by_ids(db, &edges.iter().map(|edge| edge.1).collect::<Vec<_>>()).await?;
-    let found: HashMap<_, _> = found.into_iter().map(|task| (task.id, task)).collect();
-    let (keys, records): (Vec<_>, Vec<_>) =
-        edges.iter().filter_map(|(from, to)| Some((*from, found.get(to)?.clone()))).unzip();
-    Ok(keys.into_iter().zip(Task::all(records)).collect())
+    let found = tasks::by_ids(db, &batch::seconds(&edges)).await?;
+    Ok(batch::along(&edges, found, |task| task.id).map(|(from, to)| (from, Task(to))).collect())
 }

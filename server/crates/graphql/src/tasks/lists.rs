@@ -1,10 +1,10 @@
 use async_graphql::resolver_utils::EnumType;
-use async_graphql::{ComplexObject, Context, ID, Object, SimpleObject};
+use async_graphql::{ComplexObject, Context, ID, InputObject, Object, SimpleObject};
 use futures::future::try_join_all;
 use muster_domain::tasks::{self, Status, TaskFilter};
-use muster_domain::{PageRequest, Result, TaskId, WorkspaceId};
+use muster_domain::{AgentId, PageRequest, PersonId, Result, TaskId, WorkspaceId};
 
-use super::{Task, TaskStatus};
+use super::{Priority, Task, TaskStatus};
 use crate::context::{Call, sought};
 use crate::limits;
 use crate::page::PageInfo;
@@ -27,13 +27,18 @@ impl TaskQuery {
         ctx: &Context<'_>,
         workspace_id: Option<ID>,
         status: Option<TaskStatus>,
+        #[graphql(desc = "Words that all occur in the title, the description or the labels; or a number.")]
         search: Option<String>,
         label: Option<String>,
+        agent_id: Option<ID>,
+        owner_id: Option<ID>,
+        priority: Option<Priority>,
         first: Option<i32>,
         after: Option<String>,
     ) -> Result<TaskConnection> {
         let workspace = workspace_id.map(|id| sought(&id, WorkspaceId));
-        let filter = TaskFilter { workspace, status: status.map(Into::into), search, label };
+        let filter = BoardFilter { search, label, agent_id, owner_id, priority }.into();
+        let filter = TaskFilter { workspace, status: status.map(Into::into), ..filter };
         let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after }).await?;
         let page_info = PageInfo::of(&page);
         Ok(TaskConnection { nodes: Task::all(page.items).collect(), page_info, total: Total::Of(filter) })
@@ -65,6 +70,42 @@ impl TaskConnection {
     }
 }
 
+/// As for `tasks`.
+#[derive(Default, InputObject)]
+pub(crate) struct BoardFilter {
+    search: Option<String>,
+    label: Option<String>,
+    agent_id: Option<ID>,
+    owner_id: Option<ID>,
+    priority: Option<Priority>,
+}
+
+impl From<BoardFilter> for TaskFilter {
+    fn from(BoardFilter { search, label, agent_id, owner_id, priority }: BoardFilter) -> Self {
+        let given = |text: &String| !text.trim().is_empty();
+        Self {
+            search: search.filter(given),
+            label: label.filter(given),
+            agent: agent_id.map(|id| sought(&id, AgentId)),
+            owner: owner_id.map(|id| sought(&id, PersonId)),
+            priority: priority.map(Into::into),
+            ..Self::default()
+        }
+    }
+}
+
+#[derive(SimpleObject)]
+pub(crate) struct TaskCount {
+    status: TaskStatus,
+    count: i64,
+}
+
+impl From<(Status, i64)> for TaskCount {
+    fn from((status, count): (Status, i64)) -> Self {
+        Self { status: status.into(), count }
+    }
+}
+
 #[derive(SimpleObject)]
 pub(crate) struct BoardColumn {
     status: TaskStatus,
@@ -75,11 +116,11 @@ impl BoardColumn {
     /// The cards of all columns make one batch, and an empty column costs no query.
     pub(crate) async fn all(
         ctx: &Context<'_>,
-        workspace: WorkspaceId,
+        filter: &TaskFilter,
         counts: &[(Status, i64)],
         first: Option<i32>,
     ) -> Result<Vec<Self>> {
-        let columns = counts.iter().map(|&(status, count)| Self::read(ctx, workspace, status, count, first));
+        let columns = counts.iter().map(|&(status, count)| Self::read(ctx, filter, status, count, first));
         let (mut columns, cards): (Vec<_>, Vec<_>) = try_join_all(columns).await?.into_iter().unzip();
         let lengths: Vec<_> = cards.iter().map(Vec::len).collect();
         let mut cards = Task::all(cards.into_iter().flatten().collect());
@@ -96,7 +137,7 @@ impl BoardColumn {
     /// The column without its cards, and the records for them.
     async fn read(
         ctx: &Context<'_>,
-        workspace: WorkspaceId,
+        filter: &TaskFilter,
         status: Status,
         count: i64,
         first: Option<i32>,
@@ -104,7 +145,7 @@ impl BoardColumn {
         let (page_info, records) = if count == 0 {
             Default::default()
         } else {
-            let filter = TaskFilter { workspace: Some(workspace), status: Some(status), ..TaskFilter::default() };
+            let filter = TaskFilter { status: Some(status), ..filter.clone() };
             let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after: None }).await?;
             (PageInfo::of(&page), page.items)
         };

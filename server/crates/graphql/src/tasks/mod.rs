@@ -7,7 +7,7 @@ mod task;
 mod transcript;
 
 use async_graphql::Enum;
-pub(crate) use lists::{BoardColumn, TaskQuery};
+pub(crate) use lists::{BoardColumn, BoardFilter, TaskCount, TaskQuery};
 use muster_domain::tasks;
 pub(crate) use mutation::TaskMutation;
 pub(crate) use task::Task;

@@ -1,17 +1,22 @@
 use async_graphql::{Context, ID, InputObject, Object};
+use muster_domain::Result;
 use muster_domain::tasks::{self, NewTask, TaskChanges};
-use muster_domain::{Result, TaskId};
 
-use super::{Priority, Task};
-use crate::context::{Call, known};
+use super::{Priority, Task, TaskStatus};
+use crate::context::{Call, all_known, known};
 
 #[derive(Default)]
 pub(crate) struct TaskMutation;
 
 #[Object]
 impl TaskMutation {
-    async fn create_task(&self, ctx: &Context<'_>, input: CreateTaskInput) -> Result<Task> {
-        let create = ctx.write(async move |tx, actor| {
+    async fn create_task(
+        &self,
+        ctx: &Context<'_>,
+        input: CreateTaskInput,
+        idempotency_key: Option<String>,
+    ) -> Result<Task> {
+        let create = ctx.create(idempotency_key, async move |tx, actor| {
             let new = NewTask {
                 title: input.title,
                 description: input.description,
@@ -19,7 +24,7 @@ impl TaskMutation {
                 role: input.role,
                 files: input.files.unwrap_or_default(),
                 labels: input.labels.unwrap_or_default(),
-                depends_on: task_ids(input.depends_on)?.unwrap_or_default(),
+                depends_on: all_known(input.depends_on, "task")?.unwrap_or_default(),
                 parent: input.parent_id.map(|id| known(&id, "task")).transpose()?,
                 target_branch: input.target_branch,
                 start_branch: input.start_branch,
@@ -34,14 +39,29 @@ impl TaskMutation {
     }
 
     async fn update_task(&self, ctx: &Context<'_>, input: UpdateTaskInput) -> Result<Task> {
-        let UpdateTaskInput { id, priority, labels, files, depends_on, target_branch } = input;
+        let UpdateTaskInput {
+            id,
+            title,
+            description,
+            owner_id,
+            revision,
+            priority,
+            labels,
+            files,
+            depends_on,
+            target_branch,
+        } = input;
         let update = ctx.write(async move |tx, actor| {
             let changes = TaskChanges {
                 priority: priority.map(Into::into),
                 labels,
                 files,
                 target_branch,
-                depends_on: task_ids(depends_on)?,
+                depends_on: all_known(depends_on, "task")?,
+                title,
+                description,
+                owner: owner_id.map(|id| known(&id, "person")).transpose()?,
+                revision,
             };
             tasks::update(&tx, &actor, known(&id, "task")?, changes).await
         });
@@ -49,13 +69,29 @@ impl TaskMutation {
     }
 
     /// Creates and returns the task that takes a merged one back. It goes through the same pipeline.
-    async fn revert_task(&self, ctx: &Context<'_>, id: ID) -> Result<Task> {
-        ctx.write(async move |tx, actor| tasks::revert(&tx, &actor, known(&id, "task")?, None).await)
+    async fn revert_task(&self, ctx: &Context<'_>, id: ID, idempotency_key: Option<String>) -> Result<Task> {
+        ctx.create(idempotency_key, async move |tx, actor| tasks::revert(&tx, &actor, known(&id, "task")?, None).await)
             .await
             .map(Task::from)
     }
 
-    /// Gives a pending task to a role's agent.
+    /// What moving its card means: it starts, pauses, retries or cancels the task. Any other move is a CONFLICT that
+    /// gives the reason.
+    async fn move_task(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        to: TaskStatus,
+        #[graphql(desc = "Where the caller saw it. It is a CONFLICT if it has moved on.")] from: Option<TaskStatus>,
+        #[graphql(desc = "For starting one that has no agent. By default the coder.")] role: Option<String>,
+    ) -> Result<Task> {
+        let way = (from.map(Into::into), to.into());
+        ctx.write(async move |tx, actor| tasks::drag(&tx, &actor, known(&id, "task")?, way, role.as_deref()).await)
+            .await
+            .map(Task::from)
+    }
+
+    /// Gives a pending task to a role's agent, or to the agent of that name.
     async fn assign_task(&self, ctx: &Context<'_>, id: ID, role: String) -> Result<Task> {
         let assign = ctx.write(async move |tx, actor| tasks::assign(&tx, &actor, known(&id, "task")?, &role).await);
         assign.await.map(Task::from)
@@ -67,8 +103,16 @@ impl TaskMutation {
     }
 
     /// Its agent reads the message before its next turn. Work that it has already submitted goes back to it.
-    async fn steer_task(&self, ctx: &Context<'_>, id: ID, message: String) -> Result<Task> {
-        let steer = ctx.write(async move |tx, actor| tasks::steer(&tx, &actor, known(&id, "task")?, &message).await);
+    async fn steer_task(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        message: String,
+        idempotency_key: Option<String>,
+    ) -> Result<Task> {
+        let steer = ctx.create(idempotency_key, async move |tx, actor| {
+            tasks::steer(&tx, &actor, known(&id, "task")?, &message).await
+        });
         steer.await.map(Task::from)
     }
 
@@ -91,7 +135,7 @@ struct CreateTaskInput {
     title: String,
     description: Option<String>,
     priority: Option<Priority>,
-    /// The role that should do it. Without one, the task stays PENDING until it is assigned or claimed.
+    /// The role that should do it, or an agent's name. Without one, the task stays PENDING until it is assigned or claimed.
     role: Option<String>,
     /// Paths or globs that the task owns while it is worked on.
     files: Option<Vec<String>>,
@@ -115,6 +159,12 @@ struct CreateTaskInput {
 #[derive(InputObject)]
 struct UpdateTaskInput {
     id: ID,
+    /// A new title or description goes to the agent of a task that is under way, as with `steerTask`.
+    title: Option<String>,
+    description: Option<String>,
+    /// Someone who may work in its workspace.
+    owner_id: Option<ID>,
+    revision: Option<String>,
     priority: Option<Priority>,
     labels: Option<Vec<String>>,
     /// For a task that is under way, this is a claim: it is refused, naming the holder, if another task holds any.
@@ -123,8 +173,4 @@ struct UpdateTaskInput {
     depends_on: Option<Vec<ID>>,
     /// Work that was submitted for another branch goes back to its agent, and needs a new approval.
     target_branch: Option<String>,
-}
-
-fn task_ids(ids: Option<Vec<ID>>) -> Result<Option<Vec<TaskId>>> {
-    ids.map(|ids| ids.iter().map(|id| known(id, "task")).collect()).transpose()
 }

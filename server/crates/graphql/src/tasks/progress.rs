@@ -66,7 +66,7 @@ impl TaskProgress<'_> {
 
     /// An outline of `stages` that is cheap in a list: each kind that holds for all paths, and the one that it is in.
     async fn outline(&self, ctx: &Context<'_>) -> Result<Vec<Stage>> {
-        let outline = pipeline::outline(self.0, self.0.workspace(ctx.db()).await?.rules());
+        let outline = pipeline::outline(self.0, self.0.workspace(ctx.db()).await?.record().pipeline.stages.as_slice());
         Ok(outline.into_iter().map(Into::into).collect())
     }
 

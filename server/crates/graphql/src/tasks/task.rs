@@ -1,7 +1,9 @@
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, Utc};
 use muster_domain::tasks::claims;
-use muster_domain::{AgentId, Db, PageRequest, PersonId, Result, TaskId, WorkspaceId, comments, people, runs, tasks};
+use muster_domain::{
+    AgentId, Db, PageRequest, PersonId, Result, TaskId, WorkspaceId, comments, people, runs, tasks, workspaces,
+};
 
 use super::cost::{self, TaskCost};
 use super::graph::{self, TaskGraph};
@@ -102,9 +104,29 @@ impl Task {
         self.0.loaders().owner.one(self.0.owner_id, load).await
     }
 
+    async fn owner_id(&self) -> ID {
+        self.0.owner_id.into()
+    }
+
     async fn agent(&self, ctx: &Context<'_>) -> Result<Option<&Agent>> {
-        let Some(id) = self.0.agent_id else { return Ok(None) };
-        self.0.loaders().agent.optional(id, || Agent::by_ids(ctx.db(), self.0.keys(|task| task.agent_id))).await
+        self.0.agent(ctx.db()).await
+    }
+
+    /// Where `moveTask` would take it now. Empty if the caller may not work.
+    async fn moves(&self, ctx: &Context<'_>) -> Result<Vec<TaskStatus>> {
+        Ok(tasks::moves(ctx.actor()?, &self.0).into_iter().map(Into::into).collect())
+    }
+
+    /// What `steerTask` would do now. Null if it would be refused.
+    #[graphql(complexity = "limits::list_cost(child_complexity)")]
+    async fn steering(&self, ctx: &Context<'_>) -> Result<Option<Steering<'_>>> {
+        let (steering, agent) =
+            tokio::try_join!(tasks::steering(ctx.db(), ctx.actor()?, &self.0), self.0.agent(ctx.db()))?;
+        Ok(steering.map(|tasks::Steering { wakes, effect }| Steering { agent, wakes, effect }))
+    }
+
+    async fn revision(&self) -> String {
+        tasks::Task::revision(&self.0).to_string()
     }
 
     async fn files(&self) -> &[String] {
@@ -183,6 +205,16 @@ impl Task {
     pub(crate) fn all(records: Vec<tasks::Task>) -> impl Iterator<Item = Self> {
         Batched::all(records).map(Self)
     }
+
+    /// Makes one batch of the tasks that some of the items have.
+    pub(crate) fn among<T>(items: Vec<(T, Option<tasks::Task>)>) -> Vec<(T, Option<Self>)> {
+        let mut batch = Self::all(items.iter().filter_map(|(_, task)| task.clone()).collect());
+        items.into_iter().map(|(item, task)| (item, task.and_then(|_| batch.next()))).collect()
+    }
+
+    pub(crate) async fn records(&self, db: &Db) -> Result<(&tasks::Task, &workspaces::Workspace)> {
+        Ok((&self.0, self.0.workspace(db).await?.record()))
+    }
 }
 
 impl From<tasks::Task> for Task {
@@ -197,8 +229,23 @@ impl Record {
         self.keys(|task| [task.id])
     }
 
+    async fn agent(&self, db: &Db) -> Result<Option<&Agent>> {
+        let Some(id) = self.agent_id else { return Ok(None) };
+        self.loaders().agent.optional(id, || Agent::by_ids(db, self.keys(|task| task.agent_id))).await
+    }
+
     pub(super) async fn workspace(&self, db: &Db) -> Result<&Workspace> {
         let load = || Workspace::by_ids(db, self.keys(|task| [task.workspace_id]));
         self.loaders().workspace.one(self.workspace_id, load).await
     }
+}
+
+#[derive(SimpleObject)]
+struct Steering<'a> {
+    /// Who reads the message. Null while the task has no agent.
+    agent: Option<&'a Agent>,
+    /// It sets the agent to work at once.
+    wakes: bool,
+    /// Such as `Wakes Coder, and sends the work back to it.`
+    effect: String,
 }

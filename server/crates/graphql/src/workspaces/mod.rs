@@ -1,20 +1,25 @@
+mod budget;
 mod mutation;
 mod pipeline;
 mod sandbox;
 
 use async_graphql::{Context, ID, Object, SimpleObject};
+use budget::WorkspaceBudget;
+use muster_domain::people::members;
 use muster_domain::pipeline::merge_queue;
-use muster_domain::{Db, PageRequest, Result, WorkspaceId, tasks, workspaces};
+use muster_domain::tasks::TaskFilter;
+use muster_domain::{Db, PageRequest, Reach, Result, WorkspaceId, tasks, workspaces};
 pub(crate) use mutation::WorkspaceMutation;
 use pipeline::{CommitStyle, Pipeline};
 pub(crate) use pipeline::{PipelineMutation, PipelineQuery};
-pub(crate) use sandbox::SandboxMutation;
 use sandbox::{AllowedHost, Supply};
+pub(crate) use sandbox::{SandboxMutation, SandboxQuery};
 
-use crate::batch::{Batched, Loader};
+use crate::batch::{self, Batched, Loader};
 use crate::context::{Call, sought};
 use crate::page::Connection;
-use crate::tasks::{BoardColumn, Task, TaskStatus};
+use crate::people::Person;
+use crate::tasks::{BoardColumn, BoardFilter, Task, TaskCount};
 
 #[derive(Default)]
 pub(crate) struct WorkspaceQuery;
@@ -42,11 +47,16 @@ impl WorkspaceQuery {
     }
 }
 
-pub(crate) struct Workspace(Batched<workspaces::Workspace, Loaders>);
+pub(crate) struct Workspace(Record);
+
+type Record = Batched<workspaces::Workspace, Loaders>;
 
 #[derive(Default)]
 struct Loaders {
     counts: Loader<WorkspaceId, Vec<(tasks::Status, i64)>>,
+    members: Loader<WorkspaceId, Person>,
+    hosts: Loader<WorkspaceId, AllowedHost>,
+    budget: budget::Loaders,
 }
 
 #[Object]
@@ -98,7 +108,7 @@ impl Workspace {
     /// The tasks that wait to land in its repository, the next first.
     #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
     async fn merge_queue(&self, ctx: &Context<'_>) -> Result<Vec<Task>> {
-        Ok(Task::all(merge_queue::of(ctx.db(), &self.0).await?).collect())
+        Ok(Task::all(merge_queue::of(ctx.db(), ctx.actor()?, &self.0).await?).collect())
     }
 
     /// Which of these paths or globs its tasks hold right now.
@@ -126,11 +136,44 @@ impl Workspace {
     }
 
     /// Those that its commands may reach without asking.
-    async fn hosts(&self, ctx: &Context<'_>) -> Result<Vec<AllowedHost>> {
-        let hosts = workspaces::hosts::list(ctx.db(), self.0.id).await?.into_iter();
-        Ok(hosts
-            .map(|host| AllowedHost { host: host.pattern, private: host.private, granted_by: host.granted_by })
-            .collect())
+    async fn hosts(&self, ctx: &Context<'_>) -> Result<&[AllowedHost]> {
+        let load = || async {
+            let hosts = workspaces::hosts::within(ctx.db(), &Reach::Only(self.0.ids().into())).await?.into_iter();
+            Ok(hosts.map(|host| (host.workspace_id, host.into())).collect())
+        };
+        self.0.loaders().hosts.many(self.0.id, load).await
+    }
+
+    /// By username. Admins belong to every workspace, and are listed only where they were added.
+    #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
+    async fn members(&self, ctx: &Context<'_>) -> Result<&[Person]> {
+        let load = || async { Person::along(ctx.db(), &members::of_workspaces(ctx.db(), &self.0.ids()).await?).await };
+        self.0.loaders().members.many(self.0.id, load).await
+    }
+
+    /// Whoever created or owns a task may not approve it, and no change is too low-risk to need an approval.
+    async fn second_person(&self) -> bool {
+        self.0.second_person
+    }
+
+    /// For `updateWorkspace`.
+    async fn revision(&self) -> String {
+        self.record().revision().to_string()
+    }
+
+    /// For `setPipeline`.
+    async fn pipeline_revision(&self) -> String {
+        self.record().pipeline_revision().to_string()
+    }
+
+    /// For `setCommitStyle`.
+    async fn commit_style_revision(&self) -> String {
+        self.record().commit_style_revision().to_string()
+    }
+
+    #[graphql(flatten)]
+    async fn budget(&self) -> WorkspaceBudget<'_> {
+        WorkspaceBudget(&self.0)
     }
 
     async fn check_command(&self) -> Option<&str> {
@@ -140,13 +183,19 @@ impl Workspace {
     /// One entry for each status, in board order.
     async fn task_counts(&self, ctx: &Context<'_>) -> Result<Vec<TaskCount>> {
         let counts = self.counts(ctx.db()).await?;
-        Ok(counts.iter().map(|&(status, count)| TaskCount { status: status.into(), count }).collect())
+        Ok(counts.iter().map(|&count| count.into()).collect())
     }
 
-    /// One column for each status, in order, each with its newest tasks. Read on with `tasks`.
+    /// One column for each status, in order, each with its newest tasks and its count under the filter. Read on with `tasks`.
     #[graphql(complexity = "BoardColumn::cost(first, child_complexity)")]
-    async fn board(&self, ctx: &Context<'_>, first: Option<i32>) -> Result<Vec<BoardColumn>> {
-        BoardColumn::all(ctx, self.0.id, self.counts(ctx.db()).await?, first).await
+    async fn board(
+        &self,
+        ctx: &Context<'_>,
+        first: Option<i32>,
+        filter: Option<BoardFilter>,
+    ) -> Result<Vec<BoardColumn>> {
+        let filter = TaskFilter { workspace: Some(self.0.id), ..filter.unwrap_or_default().into() };
+        BoardColumn::all(ctx, &filter, &tasks::count_by_status(ctx.db(), ctx.actor()?, &filter).await?, first).await
     }
 }
 
@@ -156,17 +205,32 @@ impl Workspace {
         Ok(found.map(|workspace| (workspace.0.id, workspace)).collect())
     }
 
-    pub(crate) fn rules(&self) -> &[workspaces::Rule] {
-        &self.0.pipeline.stages
+    /// The workspace that each pair names second, under what it names first.
+    pub(crate) async fn along<K: Copy>(db: &Db, pairs: &[(K, WorkspaceId)]) -> Result<Vec<(K, Self)>> {
+        let found = workspaces::by_ids(db, &batch::seconds(pairs)).await?;
+        Ok(batch::along(pairs, found, |workspace| workspace.id)
+            .map(|(key, workspace)| (key, Self(workspace)))
+            .collect())
+    }
+
+    pub(crate) fn record(&self) -> &workspaces::Workspace {
+        &self.0
     }
 
     async fn counts(&self, db: &Db) -> Result<&Vec<(tasks::Status, i64)>> {
         let load = || async {
-            let ids = self.0.keys(|workspace| [workspace.id]);
-            let counts = tasks::counts(db, Some(&ids)).await?;
+            let ids = self.0.ids();
+            let counts = tasks::counts(db, &Reach::Only(ids[..].into())).await?;
             Ok(ids.into_iter().map(|id| (id, counts.of(id))).collect())
         };
         self.0.loaders().counts.one(self.0.id, load).await
+    }
+}
+
+impl Record {
+    /// Those of its whole batch.
+    fn ids(&self) -> Vec<WorkspaceId> {
+        self.keys(|workspace| [workspace.id])
     }
 }
 
@@ -183,12 +247,6 @@ struct FileConflict {
     holder_id: ID,
     /// The path or glob by which it does.
     claimed: String,
-}
-
-#[derive(SimpleObject)]
-struct TaskCount {
-    status: TaskStatus,
-    count: i64,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, async_graphql::Enum)]

@@ -1,8 +1,9 @@
 use async_graphql::{Context, ID, InputObject, Object, SimpleObject};
 use muster_domain::Result;
+use muster_domain::people::members;
 use muster_domain::workspaces::{self, Address, NewWorkspace, WorkspaceChanges};
 
-use super::{Workspace, WorkspaceState};
+use super::{Workspace, WorkspaceState, sandbox};
 use crate::Backend;
 use crate::context::{Call, known};
 
@@ -11,7 +12,12 @@ pub(crate) struct WorkspaceMutation;
 
 #[Object]
 impl WorkspaceMutation {
-    async fn create_workspace(&self, ctx: &Context<'_>, input: CreateWorkspaceInput) -> Result<Workspace> {
+    async fn create_workspace(
+        &self,
+        ctx: &Context<'_>,
+        input: CreateWorkspaceInput,
+        idempotency_key: Option<String>,
+    ) -> Result<Workspace> {
         let Backend { store, repositories, .. } = ctx.backend();
         let CreateWorkspaceInput {
             name,
@@ -35,6 +41,7 @@ impl WorkspaceMutation {
             setup_command,
             check_command,
             preset,
+            idempotency_key: ctx.idempotency(idempotency_key)?,
         };
         workspaces::create(store, &**repositories, ctx.actor()?, new).await.map(Workspace::from)
     }
@@ -51,6 +58,8 @@ impl WorkspaceMutation {
             github_repo,
             setup_command,
             check_command,
+            second_person,
+            revision,
         } = input;
         let credential = credential.map(Into::into);
         let changes = WorkspaceChanges {
@@ -62,6 +71,8 @@ impl WorkspaceMutation {
             github_repo,
             setup_command,
             check_command,
+            second_person,
+            revision,
         };
         let (actor, id) = (ctx.actor()?, known(&id, "workspace")?);
         workspaces::update(store, &**repositories, actor, id, changes).await.map(Workspace::from)
@@ -73,6 +84,13 @@ impl WorkspaceMutation {
             workspaces::set_state(&tx, &actor, known(&id, "workspace")?, state.into()).await
         });
         set.await.map(Workspace::from)
+    }
+
+    /// The unfinished tasks of someone who is taken out pass to the caller. Admins only.
+    async fn set_member(&self, ctx: &Context<'_>, workspace_id: ID, person_id: ID, member: bool) -> Result<Workspace> {
+        let (id, person) = (known(&workspace_id, "workspace")?, known(&person_id, "person")?);
+        ctx.write(async move |tx, actor| members::set(&tx, &actor, id, person, member).await).await?;
+        sandbox::workspace(ctx, id).await
     }
 
     /// Reaches a repository and suggests a set-up and a check command from its files.
@@ -156,6 +174,8 @@ struct UpdateWorkspaceInput {
     github_repo: Option<String>,
     setup_command: Option<String>,
     check_command: Option<String>,
+    second_person: Option<bool>,
+    revision: Option<String>,
 }
 
 #[derive(SimpleObject)]

@@ -28,17 +28,37 @@ pub(crate) struct PipelineMutation;
 #[Object]
 impl PipelineMutation {
     /// Tasks under way follow it from their next stage on, and pass any that they lack before they merge.
-    async fn set_pipeline(&self, ctx: &Context<'_>, workspace_id: ID, pipeline: Pipeline) -> Result<Workspace> {
+    async fn set_pipeline(
+        &self,
+        ctx: &Context<'_>,
+        workspace_id: ID,
+        pipeline: Pipeline,
+        revision: Option<String>,
+    ) -> Result<Workspace> {
         let set = ctx.write(async move |tx, actor| {
-            workspaces::set_pipeline(&tx, &actor, known(&workspace_id, "workspace")?, pipeline.into()).await
+            workspaces::set_pipeline(
+                &tx,
+                &actor,
+                known(&workspace_id, "workspace")?,
+                pipeline.into(),
+                revision.as_deref(),
+            )
+            .await
         });
         set.await.map(Workspace::from)
     }
 
-    async fn set_commit_style(&self, ctx: &Context<'_>, workspace_id: ID, style: CommitStyle) -> Result<Workspace> {
+    async fn set_commit_style(
+        &self,
+        ctx: &Context<'_>,
+        workspace_id: ID,
+        style: CommitStyle,
+        revision: Option<String>,
+    ) -> Result<Workspace> {
         let style = workspaces::CommitStyle { author: style.author, message: style.message, merge: style.merge.into() };
         let set = ctx.write(async move |tx, actor| {
-            workspaces::set_commit_style(&tx, &actor, known(&workspace_id, "workspace")?, style).await
+            workspaces::set_commit_style(&tx, &actor, known(&workspace_id, "workspace")?, style, revision.as_deref())
+                .await
         });
         set.await.map(Workspace::from)
     }

@@ -9,6 +9,21 @@ use crate::Backend;
 use crate::context::{Call, known};
 
 #[derive(Default)]
+pub(crate) struct SandboxQuery;
+
+#[Object]
+impl SandboxQuery {
+    /// The standing grants in all of the caller's workspaces. Take one back with `revokeHost`.
+    #[graphql(complexity = "crate::limits::list_cost(child_complexity)")]
+    async fn grants(&self, ctx: &Context<'_>) -> Result<Vec<Grant>> {
+        let hosts = hosts::within(ctx.db(), ctx.actor()?.reach()).await?;
+        let pairs: Vec<_> = hosts.iter().map(|host| (host, host.workspace_id)).collect();
+        let grants = Workspace::along(ctx.db(), &pairs).await?.into_iter();
+        Ok(grants.map(|(host, workspace)| Grant { workspace, host: host.clone().into() }).collect())
+    }
+}
+
+#[derive(Default)]
 pub(crate) struct SandboxMutation;
 
 #[Object]
@@ -72,11 +87,24 @@ pub(super) struct Supply {
 
 #[derive(SimpleObject)]
 pub(super) struct AllowedHost {
-    pub(super) host: String,
+    host: String,
     /// It may be a loopback or private address.
-    pub(super) private: bool,
+    private: bool,
     /// A username.
-    pub(super) granted_by: String,
+    granted_by: String,
+}
+
+impl From<hosts::Host> for AllowedHost {
+    fn from(host: hosts::Host) -> Self {
+        Self { host: host.pattern, private: host.private, granted_by: host.granted_by }
+    }
+}
+
+#[derive(SimpleObject)]
+struct Grant {
+    workspace: Workspace,
+    #[graphql(flatten)]
+    host: AllowedHost,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -86,6 +114,6 @@ pub(super) enum SupplyKind {
     File,
 }
 
-async fn workspace(ctx: &Context<'_>, id: WorkspaceId) -> Result<Workspace> {
-    workspaces::get(ctx.db(), id).await.map(Workspace::from)
+pub(super) async fn workspace(ctx: &Context<'_>, id: WorkspaceId) -> Result<Workspace> {
+    workspaces::seen_by(ctx.db(), ctx.actor()?, id).await.map(Workspace::from)
 }

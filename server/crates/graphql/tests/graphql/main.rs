@@ -2,6 +2,7 @@ mod highlight;
 mod markdown;
 mod patch;
 mod schema;
+mod table;
 
 use proptest::test_runner::{Config, RngSeed};
 

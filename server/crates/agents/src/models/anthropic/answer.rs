@@ -44,6 +44,10 @@ impl Reader for Answer {
         Ok(if self.whole { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
     }
 
+    fn text(&self) -> &str {
+        self.blocks.values().rev().find_map(Block::text).unwrap_or_default()
+    }
+
     fn finish(self) -> Result<Turn, Fault> {
         if !self.whole {
             return Err(Fault::BrokeOff);

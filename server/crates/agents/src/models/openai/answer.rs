@@ -47,6 +47,10 @@ impl Reader for Answer {
         Ok(ControlFlow::Continue(()))
     }
 
+    fn text(&self) -> &str {
+        &self.text
+    }
+
     fn finish(self) -> Result<Turn, Fault> {
         // Servers leave out one or the other.
         if !self.done && self.finish_reason.is_none() {

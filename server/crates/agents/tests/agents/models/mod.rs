@@ -24,7 +24,7 @@ fn endpoint(provider: Provider, url: &str) -> Endpoint {
 
 fn hello() -> Request<'static> {
     static STEPS: LazyLock<[Step; 1]> = LazyLock::new(|| [prompt("Hello")]);
-    Request { system: "Be brief.", tools: &[], steps: &*STEPS, max_tokens: 100 }
+    Request { system: "Be brief.", tools: &[], steps: &*STEPS, max_tokens: 100, writing: None }
 }
 
 fn prompt(text: &str) -> Step {
