@@ -31,6 +31,7 @@ enum ApprovalKind {
     Command,
     Setup,
     Check,
+    Question,
 }
 
 #[derive(QueryVariables)]
@@ -80,6 +81,7 @@ impl Approval {
             ApprovalKind::Command => "Asks to run a command.",
             ApprovalKind::Setup => "Asks to run the set-up.",
             ApprovalKind::Check => "Asks to run the check.",
+            ApprovalKind::Question => "Has a question for you.",
         }
     }
 

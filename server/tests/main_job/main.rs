@@ -23,6 +23,7 @@ mod pull_requests;
 mod random_kills;
 mod stages;
 mod steering;
+mod team;
 mod tools;
 
 use muster_testkit::world::Setup;

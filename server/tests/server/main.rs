@@ -2,11 +2,16 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic as the test itself does")]
 
+mod accounts;
+mod artifacts;
 mod assets;
 mod board;
 mod commands;
 mod demo;
 mod errors;
+mod every_caller;
+mod idempotency;
+mod introspection;
 mod login;
 mod model;
 mod repositories;

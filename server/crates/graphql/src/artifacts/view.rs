@@ -1,5 +1,6 @@
 //! An artifact's text as HTML that can neither run nor load anything, and no more of it than a page can bear.
 
+use std::io::Cursor;
 use std::time::{Duration, Instant};
 
 use async_graphql::{Enum, SimpleObject};
@@ -98,7 +99,13 @@ fn indented(text: String) -> (String, Option<String>) {
     if let Err(fault) = serde_json::from_str::<IgnoredAny>(&text) {
         return (text, Some(format!("This is not valid JSON: {fault}.")));
     }
-    if text.trim().contains('\n') { (text, None) } else { (jsonxf::pretty_print(&text).unwrap_or(text), None) }
+    if text.trim().contains('\n') {
+        return (text, None);
+    }
+    // Indentation can make it many times its size, so it stops when there is more than can be shown.
+    let mut laid_out = Cursor::new(vec![0; MAX_BYTES + 1].into_boxed_slice());
+    _ = jsonxf::Formatter::pretty_printer().format_stream_unbuffered(&mut text.as_bytes(), &mut laid_out);
+    (String::from_utf8_lossy(&laid_out.get_ref()[..laid_out.position() as usize]).into_owned(), None)
 }
 
 fn start(text: &str) -> &str {

@@ -19,7 +19,7 @@ use tokio::net::TcpSocket;
 pub use client::Client;
 pub use clock::TestClock;
 pub use setup::Setup;
-pub use shortcuts::{Approval, Task, Workspace};
+pub use shortcuts::{Approval, Task, Teammate, Workspace};
 pub use subscription::Subscription;
 
 use crate::{ScriptedModel, Telegram};

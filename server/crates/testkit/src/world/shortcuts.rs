@@ -1,9 +1,9 @@
 //! What most tests do on the way to their subject, as the owner.
 
-use reqwest::header::SET_COOKIE;
+use reqwest::header::{COOKIE, SET_COOKIE};
 use serde_json::{Value, json};
 
-use super::World;
+use super::{Client, World};
 use crate::wait::poll;
 use crate::{DEADLINE, Person, Repo, eventually};
 
@@ -32,6 +32,13 @@ pub struct Approval {
     pub id: String,
     pub number: i64,
     pub summary: String,
+}
+
+pub struct Teammate {
+    pub id: String,
+    /// The value for a `Cookie` header.
+    pub cookie: String,
+    pub client: Client,
 }
 
 impl World {
@@ -130,11 +137,34 @@ impl World {
 
     /// Signs in as the owner, and returns the value for a `Cookie` header.
     pub async fn login(&self) -> String {
-        let form = [("username", Self::USERNAME), ("password", Self::PASSWORD)];
-        let response = self.post("/login").form(&form).send().await.expect("an answer to the login");
+        self.cookie_from("/login", &[("username", Self::USERNAME), ("password", Self::PASSWORD)]).await
+    }
+
+    /// The token of an invitation, for a standing such as `MEMBER`.
+    pub async fn invite(&self, standing: &str, workspaces: &[&Workspace]) -> String {
+        let mutation = "mutation($input: InvitationInput!) { createInvitation(input: $input) { path } }";
+        let input =
+            json!({ "standing": standing, "workspaceIds": Vec::from_iter(workspaces.iter().map(|one| &one.id)) });
+        text(&self.graphql(mutation, json!({ "input": input })).await["path"]).replace("/join?token=", "")
+    }
+
+    /// Invites someone, who joins with the usual password and makes a token.
+    pub async fn teammate(&self, username: &str, standing: &str, workspaces: &[&Workspace]) -> Teammate {
+        let token = self.invite(standing, workspaces).await;
+        let cookie =
+            self.cookie_from("/join", &[("token", &token), ("username", username), ("password", Self::PASSWORD)]).await;
+        let mutation = json!({ "query": r#"mutation { createApiToken(name: "test") { token } }"# });
+        let made = self.post("/graphql").header(COOKIE, &cookie).json(&mutation).send().await.expect("an answer");
+        let client =
+            self.as_token(&text(&made.json::<Value>().await.expect("JSON")["data"]["createApiToken"]["token"]));
+        Teammate { id: text(&client.graphql("{ viewer { id } }", json!({})).await["id"]), cookie, client }
+    }
+
+    async fn cookie_from(&self, path: &str, form: &[(&str, &str)]) -> String {
+        let response = self.post(path).form(form).send().await.expect("an answer to the form");
         let cookies = response.headers().get_all(SET_COOKIE).iter();
         let cookies: Vec<_> = cookies.filter_map(|cookie| cookie.to_str().ok()?.split(';').next()).collect();
-        assert!(!cookies.is_empty(), "the login gave {} and no cookie", response.status());
+        assert!(!cookies.is_empty(), "{path} gave {} and no cookie", response.status());
         cookies.join("; ")
     }
 
