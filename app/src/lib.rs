@@ -45,6 +45,7 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
         <div class="routing" class:active=routing></div>
         <Router set_is_routing>
             <Routes fallback=NotFound>
+                <Route path=path!("/join") view=JoinPage />
                 <Route path=path!("/login") view=LoginPage />
                 <Route path=path!("/setup") view=SetupOwnerPage />
                 <ParentRoute path=path!("") view=Frame>

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use clap::Parser;
-use tokio::runtime::Runtime;
+use tokio::runtime::Builder;
 use tracing::Level;
 use tracing_subscriber::EnvFilter;
 
@@ -26,6 +26,8 @@ use crate::cli::Command;
 
 /// How long work on a blocking thread may hold up the exit.
 const EXIT_PATIENCE: Duration = Duration::from_secs(1);
+/// An unoptimised build copies each future on its way down, which can outgrow the usual 2 MiB. Only what is used counts.
+const STACK_BYTES: usize = 8 << 20;
 
 fn main() -> ExitCode {
     if let Some(code) = muster_agents::run_bridge_if_asked() {
@@ -42,7 +44,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<()> {
     start_logging()?;
-    let runtime = Runtime::new()?;
+    let runtime = Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build()?;
     let outcome = runtime.block_on(async {
         match command {
             Command::Serve(options) => serve::run(options).await,

@@ -18,7 +18,7 @@ pub(crate) use chat::ChatPage;
 pub(crate) use overview::OverviewPage;
 pub(crate) use settings::SettingsPage;
 pub(crate) use setup::{SetupModelPage, SetupRepositoryPage};
-pub(crate) use sign_in::{LoginPage, SetupOwnerPage};
+pub(crate) use sign_in::{JoinPage, LoginPage, SetupOwnerPage};
 pub(crate) use spend::SpendPage;
 pub(crate) use task::TaskPage;
 pub(crate) use workspace_settings::WorkspaceSettingsPage;

@@ -1,4 +1,4 @@
-//! The two public pages. They are plain HTML forms, and the server's answer comes back in their address.
+//! The public pages. They are plain HTML forms, and the server's answer comes back in their address.
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
@@ -39,44 +39,49 @@ pub(crate) fn LoginPage() -> impl IntoView {
 
 #[component]
 pub(crate) fn SetupOwnerPage() -> impl IntoView {
-    let fields = Fields::new("owner");
+    let intro = view! { <Steps current=0 /> <p class="muted">"Create the account that owns this installation."</p> };
+    let stale = "This set-up link is not valid, or was used already. Open the newest link in the server's console, or ";
+    sign_up("/setup", intro.into_any(), stale)
+}
+
+#[component]
+pub(crate) fn JoinPage() -> impl IntoView {
+    let intro = view! { <p class="muted">"You have been invited. Choose how you will sign in."</p> };
+    sign_up(
+        "/join",
+        intro.into_any(),
+        "This invitation has been used, taken back, or has expired. Ask for a new one, or ",
+    )
+}
+
+/// `stale` is what a link that is no good says, before the way to sign in.
+fn sign_up(action: &'static str, intro: AnyView, stale: &'static str) -> AnyView {
+    let fields = Fields::new("account");
     let (token, error) = (parameter("token"), parameter("error"));
     match error.as_str() {
-        "username" => fields.refuse("username", "Use 1 to 40 letters, digits, dots, underscores or hyphens."),
+        "username" => fields.refuse(
+            "username",
+            "Choose another: one that is free, of 1 to 40 letters, digits, dots, underscores or hyphens.",
+        ),
         "password" => fields.refuse("password", "Use at least 10 characters."),
         _ => {}
     }
-
     let content = if token.is_empty() || error == "link" {
-        view! {
-            <Notice tone=Tone::Failed>
-                "This set-up link is not valid, or was used already. Open the newest link in the server's console, or "
-                <a href="/login">"sign in"</a> "."
-            </Notice>
-        }
-        .into_any()
+        view! { <Notice tone=Tone::Failed>{stale} <a href="/login">"sign in"</a> "."</Notice> }.into_any()
     } else {
         view! {
-            <Steps current=0 />
-            <form class="form" method="post" action="/setup">
-                <p class="muted">"Create the account that owns this installation."</p>
+            {intro}
+            <form class="form" method="post" action=action>
                 <input type="hidden" name="token" value=token />
                 <Username fields />
-                <Field
-                    fields
-                    name="password"
-                    label="Password"
-                    input=Input::Password
-                    autocomplete="new-password"
-                    required=true
-                    hint="At least 10 characters."
-                />
+                <Field fields name="password" label="Password" input=Input::Password autocomplete="new-password"
+                    required=true hint="At least 10 characters." />
                 <button class="button primary" type="submit">"Create account"</button>
             </form>
         }
         .into_any()
     };
-    view! { <Doorway title="Welcome to Muster">{content}</Doorway> }
+    view! { <Doorway title="Welcome to Muster">{content}</Doorway> }.into_any()
 }
 
 #[component]

@@ -28,7 +28,9 @@ async fn message_becomes_a_merged_commit(shop: Shop) {
     assert_eq!(repo.file(GREETING).unwrap(), "Welcome!\n");
     assert_eq!(
         repo.git(&["log", "-1", "--format=%P|%an|%B"]).trim(),
-        format!("{before}|Coder (Muster)|Friendlier greeting\n\nMade it warmer.\n\nMuster-Task: 1")
+        format!(
+            "{before}|Coder (Muster)|Friendlier greeting\n\nMade it warmer.\n\nCo-authored-by: owner <owner@muster.invalid>\nMuster-Task: 1"
+        )
     );
     person.hears(&format!("into main as {}", &merged[..7])).await;
     assert_eq!((world.model.refusals(), world.telegram.refusals()), (vec![], vec![]));

@@ -94,7 +94,7 @@ impl Place {
         match argument {
             "slug" | "text" | "summary" => Some(json!(self.word).to_string()),
             "host" => Some(format!(r#""{}.example""#, self.word)),
-            "first" => Some("3".into()),
+            "first" => Some("2".into()),
             // So that not even a guard that failed could reach a real service.
             "baseUrl" => Some(r#""http://127.0.0.1:1""#.into()),
             _ => self.id(field, argument),
@@ -129,8 +129,7 @@ impl Team {
             }];
         let (mut queries, mut asked) = (BTreeSet::new(), BTreeSet::new());
         for field in self.schema.fields("Query") {
-            queries
-                .extend(aims.map(|aim| format!("{{ {} }}", self.schema.everything("Query", field, aim, &mut asked))));
+            queries.extend(aims.iter().flat_map(|aim| self.schema.everything(field, aim, &mut asked)));
         }
         assert_eq!(asked, self.schema.readable_fields());
         queries.into_iter().collect()

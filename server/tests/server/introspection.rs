@@ -31,12 +31,21 @@ impl Schema {
         types.flat_map(|of| self.fields(of).iter().map(move |field| format!("{of}.{}", name(field)))).collect()
     }
 
-    /// The field with its arguments, and all that lies beneath it. Each type is opened where it is first reached, and
-    /// gives its plain values wherever else. `asked` gains each field that is named.
-    pub(crate) fn everything(&self, of: &str, field: &Value, aim: Aim<'_>, asked: &mut BTreeSet<String>) -> String {
-        let mut ways = self.first_ways(type_name(field));
-        ways.insert(type_name(field), field);
-        self.select(of, field, &ways, aim, asked)
+    /// A query for each field of what a root field gives, with all that lies beneath. Each type is opened where it is
+    /// first reached, and gives its plain values wherever else. `asked` gains each field that is named.
+    pub(crate) fn everything(&self, root: &Value, aim: Aim<'_>, asked: &mut BTreeSet<String>) -> Vec<String> {
+        let (given, call) = (type_name(root), self.call(root, aim));
+        let mut ways = self.first_ways(given);
+        ways.insert(given, root);
+        asked.insert(format!("Query.{}", name(root)));
+        let (deep, plain): (Vec<_>, Vec<_>) = self.fields(given).iter().partition(|field| self.is_object(field));
+        let mut select = |field| self.select(given, field, &ways, aim, asked);
+        let plain = plain.into_iter().map(&mut select).collect::<Vec<_>>().join(" ");
+        deep.into_iter()
+            .map(select)
+            .chain([plain])
+            .map(|beneath| format!("{{ {call} {{ __typename {beneath} }} }}"))
+            .collect()
     }
 
     /// The field with its arguments, and as little as may be beneath it.

@@ -62,7 +62,7 @@ pub(crate) trait Call: Sync {
         async {
             let key = self.idempotency(key)?;
             self.write(async move |tx, actor| {
-                idempotency::once(&tx, &actor, key, operation(tx.share(), actor.clone())).await
+                idempotency::once(&tx, &actor, key, Box::pin(operation(tx.share(), actor.clone()))).await
             })
             .await
         }

@@ -141,7 +141,7 @@ impl Runner<'_> {
                 drop(site.checkout().await);
             }
         };
-        let answer = async { tokio::join!(self.crew.model.answer(&model.endpoint, request), prepare).0 };
+        let answer = Box::pin(async { tokio::join!(self.crew.model.answer(&model.endpoint, request), prepare).0 });
         match &live {
             Some(live) => live.during(answer).await,
             None => answer.await,

@@ -74,9 +74,8 @@ impl Tool for ListAgents {
                     false if agent.offline => "switched off",
                     false => "idle",
                 };
-                format!("{} ({}): {state}. {}", agent.name, agent.role_name, agent.capabilities.join(", "))
-                    .trim_end()
-                    .to_owned()
+                let skills: String = agent.capabilities.iter().map(|capability| format!("; {capability}")).collect();
+                format!("{} ({}{skills}): {state}", agent.name, agent.role_name)
             });
             Ok(Report::success("Listed the agents", listing(lines, false)))
         })
