@@ -31,21 +31,12 @@ impl Schema {
         types.flat_map(|of| self.fields(of).iter().map(move |field| format!("{of}.{}", name(field)))).collect()
     }
 
-    /// A query for each field of what a root field gives, with all that lies beneath. Each type is opened where it is
-    /// first reached, and gives its plain values wherever else. `asked` gains each field that is named.
+    /// Queries that between them ask for all that lies beneath a root field. Each type is opened where it is first
+    /// reached, and gives its plain values wherever else. `asked` gains each field that is named.
     pub(crate) fn everything(&self, root: &Value, aim: Aim<'_>, asked: &mut BTreeSet<String>) -> Vec<String> {
-        let (given, call) = (type_name(root), self.call(root, aim));
-        let mut ways = self.first_ways(given);
-        ways.insert(given, root);
-        asked.insert(format!("Query.{}", name(root)));
-        let (deep, plain): (Vec<_>, Vec<_>) = self.fields(given).iter().partition(|field| self.is_object(field));
-        let mut select = |field| self.select(given, field, &ways, aim, asked);
-        let plain = plain.into_iter().map(&mut select).collect::<Vec<_>>().join(" ");
-        deep.into_iter()
-            .map(select)
-            .chain([plain])
-            .map(|beneath| format!("{{ {call} {{ __typename {beneath} }} }}"))
-            .collect()
+        let mut ways = self.first_ways(type_name(root));
+        ways.insert(type_name(root), root);
+        self.select("Query", root, &ways, aim, asked).into_iter().map(|query| format!("{{ {query} }}")).collect()
     }
 
     /// The field with its arguments, and as little as may be beneath it.
@@ -54,6 +45,7 @@ impl Schema {
         format!("{} {beneath}", self.call(field, aim))
     }
 
+    /// In parts, where the whole would cost more than one request may.
     fn select(
         &self,
         of: &str,
@@ -61,15 +53,23 @@ impl Schema {
         ways: &HashMap<&str, &Value>,
         aim: Aim<'_>,
         asked: &mut BTreeSet<String>,
-    ) -> String {
+    ) -> Vec<String> {
+        const PART_BYTES: usize = 1200;
         asked.insert(format!("{of}.{}", name(field)));
         if !self.is_object(field) {
-            return self.call(field, aim);
+            return vec![self.call(field, aim)];
         }
         let (inner, opens) = (type_name(field), std::ptr::eq(ways[type_name(field)], field));
-        let wanted = self.fields(inner).iter().filter(|field| opens || !self.is_object(field));
-        let beneath: Vec<_> = wanted.map(|field| self.select(inner, field, ways, aim, asked)).collect();
-        format!("{} {{ __typename {} }}", self.call(field, aim), beneath.join(" "))
+        let mut parts = vec![String::from("__typename")];
+        for field in self.fields(inner).iter().filter(|field| opens || !self.is_object(field)) {
+            for beneath in self.select(inner, field, ways, aim, asked) {
+                match parts.last_mut().filter(|part| part.len() + beneath.len() < PART_BYTES) {
+                    Some(part) => *part += &format!(" {beneath}"),
+                    None => parts.push(beneath),
+                }
+            }
+        }
+        parts.into_iter().map(|part| format!("{} {{ {part} }}", self.call(field, aim))).collect()
     }
 
     /// For each type, the field by which the shortest way leads to it.
