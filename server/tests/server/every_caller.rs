@@ -106,7 +106,7 @@ impl Team {
     async fn new() -> Self {
         let world = World::start(MUSTER).await;
         let (shop, vault) = (Place::new(&world, "shop").await, Place::new(&world, SECRET).await);
-        world.teammate("vault-keeper", "MEMBER", &[&vault.workspace]).await;
+        world.teammate("a-vault-keeper", "MEMBER", &[&vault.workspace]).await;
         let mut outsiders = Vec::new();
         for standing in &STANDINGS[..3] {
             outsiders.push(world.teammate(standing, standing, &[&shop.workspace]).await.client);
@@ -120,19 +120,15 @@ impl Team {
     }
 
     /// Each root field three times: asking for all there is, for the shop's things and for the vault's.
-    fn queries(&self) -> Vec<String> {
+    fn queries(&self) -> BTreeSet<String> {
         let unaimed =
             |field: &str, argument: &str| self.vault.aim(field, argument).filter(|_| !argument.ends_with("Id"));
         let aims: [&dyn Fn(&str, &str) -> _; 3] =
             [&unaimed, &|field, argument| self.shop.aim(field, argument), &|field, argument| {
                 self.vault.aim(field, argument)
             }];
-        let (mut queries, mut asked) = (BTreeSet::new(), BTreeSet::new());
-        for field in self.schema.fields("Query") {
-            queries.extend(aims.iter().flat_map(|aim| self.schema.everything(field, aim, &mut asked)));
-        }
-        assert_eq!(asked, self.schema.readable_fields());
-        queries.into_iter().collect()
+        let roots = self.schema.fields("Query").iter();
+        roots.flat_map(|root| aims.map(|aim| self.schema.everything(root, aim)).concat()).collect()
     }
 
     async fn mutate(&self, caller: &Client, field: &Value, place: &Place) -> Option<String> {
@@ -157,10 +153,15 @@ fn standing_for(mutation: &str) -> usize {
 #[tokio::test]
 async fn no_query_shows_a_workspace_to_anyone_outside_it() {
     let team = Team::new().await;
-    let mut shown_to_owner = BTreeSet::new();
+    let (mut shown_to_owner, mut unasked) = (BTreeSet::new(), team.schema.readable_fields());
     for query in team.queries() {
-        let root = query.split(['(', ' ']).nth(1).unwrap().to_owned();
+        let root = query.split(['_', ':']).nth(1).unwrap().to_owned();
         let whole = team.world.response(&query, json!({})).await;
+        // Through five lists, it costs too much for anyone. A shorter way leads to the same fields.
+        if whole["errors"][0]["extensions"]["code"] == "LIMIT" {
+            continue;
+        }
+        unasked.retain(|field| !query.contains(&format!(" {field}:")));
         assert!(whole["errors"].is_null(), "{root}: {}", whole["errors"]);
         shown_to_owner.extend(whole.to_string().contains(SECRET).then(|| root.clone()));
         assert_eq!(code(&team.world.anonymous().response(&query, json!({})).await), "UNAUTHENTICATED");
@@ -171,6 +172,7 @@ async fn no_query_shows_a_workspace_to_anyone_outside_it() {
         }
     }
     // Or else the walk would have proven nothing.
+    assert_eq!(unasked, BTreeSet::new());
     for root in [
         "activity",
         "approval",

@@ -25,18 +25,18 @@ impl Schema {
         list(&self.0[of]["fields"])
     }
 
-    /// As `Type.field`, of every type that a query can give.
+    /// As `Type_field`, of every type that a query can give.
     pub(crate) fn readable_fields(&self) -> BTreeSet<String> {
         let types = self.first_ways("Query").into_keys().chain(["Query"]);
-        types.flat_map(|of| self.fields(of).iter().map(move |field| format!("{of}.{}", name(field)))).collect()
+        types.flat_map(|of| self.fields(of).iter().map(move |field| format!("{of}_{}", name(field)))).collect()
     }
 
     /// Queries that between them ask for all that lies beneath a root field. Each type is opened where it is first
-    /// reached, and gives its plain values wherever else. `asked` gains each field that is named.
-    pub(crate) fn everything(&self, root: &Value, aim: Aim<'_>, asked: &mut BTreeSet<String>) -> Vec<String> {
+    /// reached, and gives its plain values wherever else. Each field is named as `Type_field`.
+    pub(crate) fn everything(&self, root: &Value, aim: Aim<'_>) -> Vec<String> {
         let mut ways = self.first_ways(type_name(root));
         ways.insert(type_name(root), root);
-        self.select("Query", root, &ways, aim, asked).into_iter().map(|query| format!("{{ {query} }}")).collect()
+        self.select("Query", root, &ways, aim).into_iter().map(|query| format!("{{ {query} }}")).collect()
     }
 
     /// The field with its arguments, and as little as may be beneath it.
@@ -46,30 +46,23 @@ impl Schema {
     }
 
     /// In parts, where the whole would cost more than one request may.
-    fn select(
-        &self,
-        of: &str,
-        field: &Value,
-        ways: &HashMap<&str, &Value>,
-        aim: Aim<'_>,
-        asked: &mut BTreeSet<String>,
-    ) -> Vec<String> {
-        const PART_BYTES: usize = 1200;
-        asked.insert(format!("{of}.{}", name(field)));
+    fn select(&self, of: &str, field: &Value, ways: &HashMap<&str, &Value>, aim: Aim<'_>) -> Vec<String> {
+        const PART_BYTES: usize = 2500;
+        let call = format!("{of}_{}: {}", name(field), self.call(field, aim));
         if !self.is_object(field) {
-            return vec![self.call(field, aim)];
+            return vec![call];
         }
         let (inner, opens) = (type_name(field), std::ptr::eq(ways[type_name(field)], field));
         let mut parts = vec![String::from("__typename")];
         for field in self.fields(inner).iter().filter(|field| opens || !self.is_object(field)) {
-            for beneath in self.select(inner, field, ways, aim, asked) {
+            for beneath in self.select(inner, field, ways, aim) {
                 match parts.last_mut().filter(|part| part.len() + beneath.len() < PART_BYTES) {
                     Some(part) => *part += &format!(" {beneath}"),
                     None => parts.push(beneath),
                 }
             }
         }
-        parts.into_iter().map(|part| format!("{} {{ {part} }}", self.call(field, aim))).collect()
+        parts.into_iter().map(|part| format!("{call} {{ {part} }}")).collect()
     }
 
     /// For each type, the field by which the shortest way leads to it.
