@@ -50,6 +50,7 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                 <Route path=path!("/setup") view=SetupOwnerPage />
                 <ParentRoute path=path!("") view=Frame>
                     <Route path=path!("") view=OverviewPage />
+                    <Route path=path!("/activity") view=ActivityPage />
                     <Route path=path!("/approvals") view=ApprovalsPage />
                     <Route path=path!("/chat") view=ChatPage />
                     <Route path=path!("/settings") view=SettingsPage />

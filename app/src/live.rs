@@ -72,6 +72,11 @@ impl Change {
         kind.starts_with("approval.") || kind == "task.cancelled" || kind == "task.steered"
     }
 
+    /// An event such as a new agent, person or workspace.
+    pub(crate) fn concerns_no_task(&self) -> bool {
+        matches!(self, Self::Event { task: None, .. })
+    }
+
     pub(crate) fn concerns_task(&self, id: &Id) -> bool {
         matches!(self, Self::Event { task: Some(task), .. } | Self::Progress { task } if task == id)
     }

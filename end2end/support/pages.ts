@@ -14,7 +14,7 @@ interface DashboardPage {
   /** Returns the page's path. */
   fill: (world: World, count: number) => Promise<string>;
   rows: (page: Page) => Locator;
-  /** False for a public page. */
+  /** False for a page that has no list. */
   showsRows?: boolean;
   press: (page: Page, count: number) => Promise<void>;
 }
@@ -49,6 +49,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Connect a model",
     fill: withWorkspaces("/setup/model"),
     rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await button(page, "Test model").click();
       await expect(page.getByText("answered. Agents will use it.")).toBeVisible();
@@ -59,6 +60,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Add a repository",
     fill: withWorkspaces("/setup/repository"),
     rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await page.getByLabel("Name").fill("plans");
       await button(page, "Create workspace").click();
@@ -100,6 +102,33 @@ export const PAGES: DashboardPage[] = [
       await page.getByLabel("Assign to").selectOption({ label: "Nobody yet" });
       await button(page, "Create task").click();
       await expect(region(page, "Pending").getByRole("link", { name: "Sweep the floor" })).toBeVisible();
+    },
+  },
+  {
+    name: "list",
+    heading: "shop",
+    async fill(world, count) {
+      await addTasks(world, count);
+      return "/w/shop?view=list";
+    },
+    rows: (page) => page.getByRole("article"),
+    async press(page) {
+      await page.getByLabel("Search tasks").fill("nowhere");
+      await expect(page.getByText("No task matches")).toBeVisible();
+    },
+  },
+  {
+    name: "activity",
+    heading: "Activity",
+    many: 51,
+    async fill(world, count) {
+      await addTasks(world, count);
+      return "/activity?kind=task";
+    },
+    rows: (page) => page.getByRole("main").getByRole("listitem"),
+    async press(page) {
+      await page.getByLabel("Kind").selectOption("Workspaces");
+      await expect(page.getByRole("main").getByRole("listitem")).toHaveText([/shop/]);
     },
   },
   {
@@ -203,6 +232,7 @@ export const PAGES: DashboardPage[] = [
     status: 404,
     fill: withWorkspaces("/nowhere"),
     rows: sidebarRows,
+    showsRows: false,
     press: pressChatKey,
   },
 ];

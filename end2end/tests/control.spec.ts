@@ -36,8 +36,8 @@ test("a shared cap that stops a task is raised on the spend page", async ({ api,
   await api.change("setCap(input: { scope: EVERYTHING, period: DAY, dollars: 0 })");
   const task = await api.createTask({ workspaceId: await addShop({ api, model, shop }), ...QUESTION });
   await open(page, site);
-  await expect(region(page, "Needs you")).toContainText("Daily cap is 100% used");
-  await region(page, "Needs you").getByRole("link", { name: QUESTION.title }).click();
+  await expect(region(page, "Problems")).toContainText("Daily cap is 100% used");
+  await region(page, "Problems").getByRole("link", { name: QUESTION.title }).click();
   await page.getByRole("link", { name: "See the caps" }).click();
 
   await button(page.locator(".row").filter({ hasText: "Daily cap" }), "Edit").click();
@@ -93,12 +93,13 @@ test("without a sandbox, a command says that it is unconfined", async ({
   }
   await muster.stop();
   await muster.start("serve", { ...model.variables("anthropic"), PATH: programs, MUSTER_LISTEN: new URL(site).host });
-  await addCommand({ api, model, shop }, { command: "echo hello", network: false });
+  const task = await addCommand({ api, model, shop }, { command: "echo hello", network: false });
 
   await open(page, site);
-  await expect(region(page, "Needs you")).toContainText("each command asks a person");
+  await expect(region(page, "Problems")).toContainText("each command asks a person");
   await region(page, "Needs you").getByRole("link", { name: "UNCONFINED" }).click();
   await expect(page.getByRole("note")).toContainText("UNCONFINED");
+  await open(page, `${site}/tasks/${task}`);
   await button(page, "Allow once").click();
   await expect(region(page, "Answer")).toContainText("Ran the errand.");
 });

@@ -35,13 +35,13 @@ test("markup from people and models stays text, and loads nothing", async ({ api
       await expect(page.locator("img")).toHaveCount(0);
     });
   }
-  await expect(page).toHaveTitle(`#${task} ${title} · Muster`);
+  await expect(page).toHaveTitle(`(1) #${task} ${title} · Muster`);
 
   await test.step("nor when the browser draws the page", async () => {
     await open(page, `${site}/w/shop`);
     await page.getByRole("link", { name: title }).click();
     await expect(pageHeading(page)).toContainText(title);
-    await expect(page).toHaveTitle(`#${task} ${title} · Muster`);
+    await expect(page).toHaveTitle(`(1) #${task} ${title} · Muster`);
     await expect(region(page, "Transcript")).toContainText(`Summary ${MARKUP}`);
     await expect(page.locator("img")).toHaveCount(0);
   });

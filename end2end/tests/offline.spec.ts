@@ -2,7 +2,7 @@
 
 import { open, region } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
-import { addTasks } from "../support/rows.ts";
+import { addShop, addTasks, names } from "../support/rows.ts";
 
 test("a board catches up after the server restarts", async ({
   api,
@@ -37,8 +37,23 @@ test("a board catches up after the server restarts", async ({
   expect(reloads).toBe(0);
 });
 
-test("a board catches up after its socket goes silent", async ({ api, model, shop, site, page }) => {
-  const tasks = await addTasks({ api, model, shop }, 3);
+test("a board whose socket is silent for a minute says so, and catches up", async ({
+  api,
+  model,
+  shop,
+  site,
+  page,
+}) => {
+  const coder = Promise.withResolvers<undefined>();
+  const calls: [string, object][] = [["read_file", { path: "greeting.txt" }]];
+  model.script({ agent: "coder", told: "Row", calls, says: "It is curt.", after: coder.promise });
+  const workspaceId = await addShop({ api, model, shop });
+  for (const title of names("Row", 3)) await api.createTask({ workspaceId, title, role: "coder" });
+  const count = async (status: string) =>
+    (await api.ask<{ totalCount: number }>(`{ tasks(status: ${status}) { totalCount } }`)).totalCount;
+  await expect.poll(() => count("IN_PROGRESS")).toBe(3);
+
+  // No socket is ever closed, and the server's messages are lost on the way.
   let silent = false;
   await page.routeWebSocket(/graphql/, (socket) => {
     socket.connectToServer().onMessage((message) => {
@@ -49,17 +64,24 @@ test("a board catches up after its socket goes silent", async ({ api, model, sho
   const connected = page.waitForResponse(`${site}/graphql`);
   await open(page, `${site}/w/shop`);
   await connected;
+  let reloads = 0;
+  page.on("load", () => reloads++);
+
+  silent = true;
+  await page.clock.runFor(30_000);
+  await expect(page.getByText("Offline")).toBeVisible();
+  coder.resolve(undefined);
+  await expect.poll(() => count("COMPLETED")).toBe(3);
+  await page.clock.runFor(30_000);
+  await expect(page.getByText("Offline")).toBeVisible();
+  await expect(region(page, "In progress").getByRole("article")).toHaveCount(3);
+
+  silent = false;
   const offlineAfterAWhile = async () => {
     await page.clock.fastForward(5000);
     return page.getByText("Offline").isVisible();
   };
-
-  silent = true;
-  await expect.poll(offlineAfterAWhile, { intervals: [100] }).toBe(true);
-  for (const task of tasks) await api.cancelTask(task);
-  await expect(region(page, "Pending").getByRole("article")).toHaveCount(3);
-
-  silent = false;
   await expect.poll(offlineAfterAWhile, { intervals: [500] }).toBe(false);
-  await expect(region(page, "Cancelled").getByRole("article")).toHaveCount(3);
+  await expect(region(page, "Completed").getByRole("article")).toHaveCount(3);
+  expect(reloads).toBe(0);
 });

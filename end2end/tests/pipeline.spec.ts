@@ -145,10 +145,11 @@ test("a private, protected repository gets pull requests", async ({ api, host, m
   await test.step("its approval does not say that it merges", async () => {
     model.script({ agent: "coder", told: "Add a build", calls: writes("Makefile"), says: "Added." });
     const { id } = await api.ask<{ id: string }>('{ workspaceBySlug(slug: "shop") { id } }');
-    await api.createTask({ workspaceId: id, title: "Add a build", role: "coder" });
+    const task = await api.createTask({ workspaceId: id, title: "Add a build", role: "coder" });
     await open(page, site);
     await region(page, "Needs you").getByRole("link", { name: "to go to a pull request" }).click();
     await expect(button(page, "Push to pull request")).toBeVisible();
+    await open(page, `${site}/tasks/${task}`);
     await expect(stages(page).last()).toHaveText("Pull request");
   });
 
@@ -181,7 +182,8 @@ test("a plan is rejected, then accepted, and its tasks follow in order", async (
   const parent = await api.createTask({ workspaceId, title: "Serve tea", role: "lead" });
 
   await open(page, site);
-  await region(page, "Needs you").getByRole("link", { name: "Has a plan" }).click();
+  await expect(region(page, "Needs you")).toContainText("Has a plan");
+  await open(page, `${site}/tasks/${parent}`);
   const approval = page.getByRole("article", { name: /^Approval #/ });
   await expect(approval).toContainText("In a <b>bag</b>.");
   await expect(stages(page).first()).toHaveAttribute("title", "Plan: needs you");

@@ -98,7 +98,7 @@ test("a workspace gets a set-up, a secret and a host, and is archived", async ({
   await button(page, "Archive").click();
   await navigation(page, "Workspaces").click();
   await expect(page.getByRole("article")).toContainText("Archived");
-  await navigation(page, "shop").click();
+  await page.getByRole("article").getByRole("link", { name: "shop" }).click();
   await expect(button(page, "Reactivate")).toBeVisible();
   await expect(button(page, "New task")).toHaveCount(0);
   await button(page, "Reactivate").click();

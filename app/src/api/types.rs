@@ -105,6 +105,32 @@ pub(crate) struct WorkspaceLink {
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "WorkspaceConnection")]
+pub(crate) struct WorkspaceNames {
+    pub(crate) nodes: Vec<WorkspaceName>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Workspace")]
+pub(crate) struct WorkspaceName {
+    pub(crate) id: Id,
+    pub(crate) name: String,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "PersonConnection")]
+pub(crate) struct PersonNames {
+    pub(crate) nodes: Vec<PersonName>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Person")]
+pub(crate) struct PersonName {
+    pub(crate) id: Id,
+    pub(crate) name: String,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Receipt")]
 pub(crate) struct CheckCoverage {
     pub(crate) unchecked: bool,

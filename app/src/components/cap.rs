@@ -83,6 +83,15 @@ impl Cap {
         words::capitalised(self.name.strip_prefix("the ").unwrap_or(&self.name))
     }
 
+    /// For where its subject goes without saying.
+    pub(crate) fn period_label(&self) -> &'static str {
+        match self.period {
+            CapPeriod::Total => "Cap",
+            CapPeriod::Day => "Daily cap",
+            CapPeriod::Month => "Monthly cap",
+        }
+    }
+
     pub(crate) fn is_nearly_used(&self) -> bool {
         self.share >= Some(NEARLY_USED)
     }

@@ -1,23 +1,14 @@
 //! A task at a glance.
 
 use cynic::QueryFragment;
-use icondata_lu::LuHand;
 use leptos::prelude::*;
 
-use super::{Icon, PriorityMark, Spend, StageState, TaskStage, chips, each, track::Track};
+use super::{Spend, StageState, TaskStage, track::Track};
 use crate::{
-    api::{Agent, CheckCoverage, PageInfo, Priority, Stage, TaskStatus, is_unchecked, schema},
+    api::{Agent, CheckCoverage, Priority, Stage, TaskStatus, is_unchecked, schema},
     clock::{Clock, Time},
     words,
 };
-
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "TaskConnection")]
-pub(crate) struct Cards {
-    pub(crate) nodes: Vec<Card>,
-    pub(crate) page_info: PageInfo,
-    pub(crate) total_count: i32,
-}
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Task")]
@@ -30,6 +21,7 @@ pub(crate) struct Card {
     pub(crate) agent: Option<Agent>,
     pub(crate) spend: Spend,
     pub(crate) labels: Vec<String>,
+    pub(crate) moves: Vec<TaskStatus>,
     activity: Option<String>,
     activity_since: Option<Time>,
     pub(crate) stage: Stage,
@@ -41,11 +33,15 @@ pub(crate) struct Card {
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Approval")]
 struct Asked {
-    number: i32,
+    why_not: Option<String>,
 }
 
 impl Card {
     pub(crate) fn needs_you(&self) -> bool {
+        self.pending_approval.as_ref().is_some_and(|asked| asked.why_not.is_none())
+    }
+
+    pub(crate) fn awaits_decision(&self) -> bool {
         self.pending_approval.is_some()
     }
 
@@ -60,8 +56,9 @@ impl Card {
         Some(view! { <LiveLine activity since=self.activity_since /> }.into_any())
     }
 
-    pub(crate) fn list(cards: impl Fn() -> Vec<Self> + Send + Sync + 'static) -> AnyView {
-        each(cards, |card| card.number.to_string(), |card| move || view! { <TaskCard task=card.get() /> })
+    /// For where the task's own stages are too dear to ask for.
+    pub(crate) fn outlined_track(&self) -> AnyView {
+        self.track(self.outlined_stages())
     }
 
     fn outlined_stages(&self) -> Vec<TaskStage> {
@@ -78,37 +75,6 @@ impl Card {
         };
         let stages = self.outline.iter().enumerate();
         stages.map(|(index, &stage)| TaskStage { stage, name: None, state: state(index, stage) }).collect()
-    }
-}
-
-#[component]
-fn TaskCard(task: Card) -> impl IntoView {
-    let track = task.track(task.outlined_stages());
-    let place = match task.stage {
-        stage if stage == Stage::Code || task.status.is_over() => format!("#{}", task.number),
-        stage => format!("#{} · {}", task.number, stage.label()),
-    };
-    let line = match (task.needs_you(), task.live_line(), task.status_reason) {
-        (true, ..) => Some(view! { <p class="live-line needs-you"><Icon icon=LuHand /> "Needs you"</p> }.into_any()),
-        (_, Some(line), _) => Some(line),
-        (_, _, Some(reason)) => Some(view! { <p class="reason" title=reason.clone()>{reason.clone()}</p> }.into_any()),
-        _ => None,
-    };
-    view! {
-        <article class="card">
-            <header>
-                <span class="doing">{place}</span>
-                <PriorityMark priority=task.priority />
-            </header>
-            <h3><a href=format!("/tasks/{}", task.number)>{task.title}</a></h3>
-            {chips(task.labels, "labels")}
-            {track}
-            {line}
-            <footer>
-                <span>{task.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</span>
-                {(task.spend.tokens > 0.0).then(|| view! { <span>{task.spend.cost()}</span> })}
-            </footer>
-        </article>
     }
 }
 

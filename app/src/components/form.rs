@@ -68,6 +68,13 @@ impl Fields {
         }
     }
 
+    /// Whatever was typed while the text was on its way stays.
+    pub(crate) fn clear_sent(self, name: &str, sent: &str) {
+        if let Some(rest) = self.text(name).strip_prefix(sent) {
+            self.set(name, rest);
+        }
+    }
+
     pub(crate) fn focus(self, name: &str) {
         if let Some(element) = self.element(name) {
             if let Ok(Some(fold)) = element.closest("details") {

@@ -32,11 +32,12 @@ pub(crate) fn FreezeSwitch(frozen: Signal<bool>, freezing: Mutation) -> impl Int
         let (icon, label) = if frozen.get() { (LuPlay, "Resume agents") } else { (LuSnowflake, "Freeze agents") };
         view! { <Icon icon /> {label} }
     };
-    view! { <Button starts=freezing on_click=move || set(freezing, !frozen.get_untracked())>{face}</Button> }
+    let switch = move || set_frozen(freezing, !frozen.get_untracked(), || ());
+    view! { <Button starts=freezing on_click=switch>{face}</Button> }
 }
 
 #[component]
-pub(crate) fn FrozenBanner(by: Memo<String>) -> impl IntoView {
+pub(crate) fn FrozenBanner(by: Memo<String>, may_resume: Signal<bool>) -> impl IntoView {
     let resuming = Mutation::new();
     let text = move || match resuming.failure.get() {
         Some(failure) => failure.message,
@@ -46,11 +47,13 @@ pub(crate) fn FrozenBanner(by: Memo<String>) -> impl IntoView {
         <aside class="frozen-banner" aria-label="Frozen">
             <Icon icon=LuSnowflake />
             <span class="doing" role="status">{text}</span>
-            <Button starts=resuming on_click=move || set(resuming, false)>"Resume"</Button>
+            <Show when=move || may_resume.get()>
+                <Button starts=resuming on_click=move || set_frozen(resuming, false, || ())>"Resume"</Button>
+            </Show>
         </aside>
     }
 }
 
-fn set(mutation: Mutation, frozen: bool) {
-    mutation.tell(Operation::<SetFrozen, _>::mutation(Freezing { frozen }));
+pub(super) fn set_frozen(mutation: Mutation, frozen: bool, done: impl FnOnce() + 'static) {
+    mutation.tell_then(Operation::<SetFrozen, _>::mutation(Freezing { frozen }), done);
 }

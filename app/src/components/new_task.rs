@@ -1,9 +1,10 @@
-//! The form for a new task.
+//! The forms for a new task.
 
 use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
+use icondata_lu::LuPlus;
 use leptos::prelude::*;
 
-use super::{Button, Field, Fields, Form, Input, Role, TaskFields, role_choices};
+use super::{Button, Field, Fields, Form, Icon, Input, Role, TaskFields, role_choices};
 use crate::api::{Priority, TaskLink, schema};
 
 #[derive(QueryVariables)]
@@ -71,6 +72,25 @@ pub(crate) fn NewTask(
     }
 }
 
+/// Adds a task by its title alone, and is then ready for the next.
+#[component]
+pub(crate) fn QuickAdd(workspace: StoredValue<Id>) -> impl IntoView {
+    let fields = Fields::new("quick");
+    let add = move || {
+        let input = read(fields, workspace.get_value());
+        let typed = input.title.clone();
+        let operation = Operation::<Create, _>::mutation(Creating { input });
+        fields.mutation.tell_then(operation, move || fields.clear_sent("title", &typed));
+    };
+    view! {
+        <Form fields class="quick-add" on_submit=add>
+            <Field fields name="title" label="Quick add" placeholder="Add a task…" required=true>
+                <Button class="quiet square" starts=fields.mutation attr:aria-label="Add"><Icon icon=LuPlus /></Button>
+            </Field>
+        </Form>
+    }
+}
+
 fn more_options(fields: Fields, workspace: Id, parent: Option<Id>) -> AnyView {
     let task = TaskFields(fields);
     let parent = parent.map(|id| format!("#{}", id.inner())).unwrap_or_default();
@@ -103,6 +123,7 @@ fn more_options(fields: Fields, workspace: Id, parent: Option<Id>) -> AnyView {
     .into_any()
 }
 
+/// A field that the form lacks is read as empty.
 fn read(fields: Fields, workspace_id: Id) -> CreateTaskInput {
     let task = TaskFields(fields);
     CreateTaskInput {

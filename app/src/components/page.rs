@@ -8,6 +8,10 @@ use leptos_router::hooks::use_location;
 use super::Icon;
 use crate::{http_status::set_status, hydration::ON_SERVER};
 
+/// How many approvals wait for the reader. The tab's title starts with it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Unread(pub(super) RwSignal<i32>);
+
 #[component]
 pub(crate) fn Page(
     #[prop(into)] title: Signal<String>,
@@ -31,7 +35,12 @@ pub(crate) fn Page(
 
 #[component]
 pub(crate) fn PageTitle(#[prop(into)] text: Signal<String>) -> impl IntoView {
-    let title = move || format!("{} · Muster", text.try_get().unwrap_or_default());
+    let unread = use_context::<Unread>();
+    let title = move || {
+        let unread = unread.and_then(|Unread(count)| count.try_get()).filter(|&count| count > 0);
+        let unread = unread.map(|count| format!("({count}) ")).unwrap_or_default();
+        format!("{unread}{} · Muster", text.try_get().unwrap_or_default())
+    };
     // On the server, leptos_meta would call a closure after an await, among another request's signals. It also writes
     // the title into the HTML as it is.
     let text: TextProp =

@@ -1,13 +1,14 @@
 //! The roles that a task can be given to.
 
-use cynic::QueryFragment;
+use cynic::{Id, QueryFragment};
 
 use crate::api::schema;
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Agent")]
 pub(crate) struct Role {
-    name: String,
+    pub(crate) id: Id,
+    pub(crate) name: String,
     role: String,
     takes_tasks: bool,
 }
@@ -21,4 +22,9 @@ pub(crate) fn role_choices(agents: &[Role]) -> Vec<(String, String)> {
         }
     }
     choices
+}
+
+/// Each agent's id, labelled with its name.
+pub(crate) fn agent_choices(agents: &[Role]) -> Vec<(String, String)> {
+    agents.iter().map(|agent| (agent.id.inner().into(), agent.name.clone())).collect()
 }

@@ -3,6 +3,7 @@
 use cynic::QueryFragment;
 use leptos::prelude::*;
 
+use super::{Bar, Chart};
 use crate::{api::schema, words};
 
 /// Against a cap in money, this many tokens without a price count as a dollar.
@@ -15,6 +16,31 @@ pub(crate) struct Spend {
     pub(crate) tokens: f64,
     cache_read_tokens: f64,
     calls: i32,
+}
+
+/// What a day, an agent or a model came to.
+#[derive(QueryFragment, Clone, PartialEq)]
+pub(crate) struct SpendLine {
+    pub(crate) name: String,
+    pub(crate) spend: Spend,
+}
+
+impl SpendLine {
+    pub(crate) fn dearest(lines: &[Self]) -> Option<Spend> {
+        let spent = lines.iter().map(|line| line.spend).filter(|spend| spend.weight() > 0.0);
+        spent.max_by(|a, b| a.weight().total_cmp(&b.weight()))
+    }
+
+    pub(crate) fn chart(days: &[Self]) -> AnyView {
+        let bar = |day: &Self| Bar {
+            day: day.name.clone(),
+            text: day.spend.cost(),
+            parts: vec![("money", day.spend.weight())],
+        };
+        let (bars, note) =
+            (days.iter().map(bar).collect(), Self::dearest(days).map(|day| format!("Highest {}", day.cost())));
+        view! { <Chart label="Spend by day" bars note /> }.into_any()
+    }
 }
 
 impl Spend {

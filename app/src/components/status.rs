@@ -70,6 +70,8 @@ impl TaskStatus {
 }
 
 impl Priority {
+    pub(crate) const ALL: [Self; 4] = [Self::Low, Self::Medium, Self::High, Self::Urgent];
+
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Low => "Low",

@@ -7,13 +7,15 @@ use super::{
     Button, Field, Fields, Form, Input,
     pipeline::preset_field,
     repository_fields::{CheckField, RepositoryFields, SetupField},
+    workspace_changes::update,
 };
-use crate::api::{Mutation, WorkspaceLink, schema};
+use crate::api::{WorkspaceLink, schema};
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Workspace")]
 pub(crate) struct WorkspaceSettings {
     pub(crate) id: Id,
+    pub(crate) revision: String,
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) repo_url: Option<String>,
@@ -47,31 +49,6 @@ struct CreateWorkspaceInput {
 struct Create {
     #[arguments(input: $input)]
     create_workspace: WorkspaceLink,
-}
-
-#[derive(QueryVariables)]
-struct Updating {
-    input: UpdateWorkspaceInput,
-}
-
-#[derive(InputObject)]
-struct UpdateWorkspaceInput {
-    id: Id,
-    name: Option<String>,
-    description: Option<String>,
-    repo_url: Option<String>,
-    credential: Option<String>,
-    target_branch: Option<String>,
-    github_repo: Option<String>,
-    setup_command: Option<String>,
-    check_command: Option<String>,
-}
-
-#[derive(QueryFragment)]
-#[cynic(graphql_type = "Mutation", variables = "Updating")]
-struct Update {
-    #[arguments(input: $input)]
-    update_workspace: WorkspaceLink,
 }
 
 /// Without a `workspace` it creates one.
@@ -136,26 +113,6 @@ pub(crate) fn WorkspaceForm(
     }
 }
 
-/// The page shows why `removing` failed.
-#[component]
-pub(crate) fn RemoveCredential(workspace: StoredValue<Id>, removing: Mutation) -> impl IntoView {
-    let remove = move || {
-        let input = UpdateWorkspaceInput {
-            id: workspace.get_value(),
-            credential: Some(String::new()),
-            name: None,
-            description: None,
-            repo_url: None,
-            target_branch: None,
-            github_repo: None,
-            setup_command: None,
-            check_command: None,
-        };
-        removing.tell(Operation::<Update, _>::mutation(Updating { input }));
-    };
-    view! { <Button starts=removing on_click=remove>"Remove token or key"</Button> }
-}
-
 fn create(fields: Fields, on_saved: Callback<WorkspaceLink>) {
     let input = CreateWorkspaceInput {
         name: fields.text("name"),
@@ -171,24 +128,4 @@ fn create(fields: Fields, on_saved: Callback<WorkspaceLink>) {
     fields
         .mutation
         .send(Operation::mutation(Creating { input }), move |done: Create| on_saved.run(done.create_workspace));
-}
-
-/// Sends only what was edited. The form holds the repository without its password, and all text without line breaks.
-fn update(fields: Fields, old: &WorkspaceSettings, on_saved: Callback<WorkspaceLink>) {
-    let edited = |name, old: &str| Some(fields.text(name)).filter(|new| *new != old.replace(['\r', '\n'], ""));
-    let input = UpdateWorkspaceInput {
-        id: old.id.clone(),
-        name: edited("name", &old.name),
-        description: edited("description", &old.description),
-        repo_url: edited("repoUrl", old.repo_url.as_deref().unwrap_or_default()),
-        credential: fields.filled("credential"),
-        // Left out, it would be cleared along with a changed repository, though the form shows it.
-        target_branch: Some(fields.text("targetBranch")),
-        github_repo: edited("githubRepo", old.github_repo.as_deref().unwrap_or_default()),
-        setup_command: edited("setupCommand", old.setup_command.as_deref().unwrap_or_default()),
-        check_command: edited("checkCommand", old.check_command.as_deref().unwrap_or_default()),
-    };
-    fields
-        .mutation
-        .send(Operation::mutation(Updating { input }), move |done: Update| on_saved.run(done.update_workspace));
 }

@@ -3,7 +3,7 @@
 use cynic::{Enum, Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
-use super::{Badge, Button, Notice, Problem, Tone};
+use super::{Allowed, Badge, Button, Notice, Problem, Right, Tone};
 use crate::api::{Mutation, WorkspaceLink, schema};
 
 #[derive(Enum, Clone, Copy, PartialEq)]
@@ -52,7 +52,10 @@ pub(crate) fn StateNotice(workspace: StoredValue<Id>, state: Memo<WorkspaceState
     let notice = move |(tone, _, text): (Tone, &str, &'static str)| {
         view! {
             <div class="state-notice">
-                <Notice tone><p>{text}</p> <StateButton workspace to=WorkspaceState::Active setting /></Notice>
+                <Notice tone>
+                    <p>{text}</p>
+                    <Allowed to=Right::Administer><StateButton workspace to=WorkspaceState::Active setting /></Allowed>
+                </Notice>
                 <Problem of=setting />
             </div>
         }
@@ -61,7 +64,12 @@ pub(crate) fn StateNotice(workspace: StoredValue<Id>, state: Memo<WorkspaceState
 }
 
 #[component]
-pub(crate) fn StateButton(workspace: StoredValue<Id>, to: WorkspaceState, setting: Mutation) -> impl IntoView {
+pub(crate) fn StateButton(
+    workspace: StoredValue<Id>,
+    to: WorkspaceState,
+    setting: Mutation,
+    #[prop(optional)] class: &'static str,
+) -> impl IntoView {
     let set =
         move || setting.tell(Operation::<SetState, _>::mutation(Setting { id: workspace.get_value(), state: to }));
     let label = match to {
@@ -69,5 +77,5 @@ pub(crate) fn StateButton(workspace: StoredValue<Id>, to: WorkspaceState, settin
         WorkspaceState::Paused => "Pause",
         WorkspaceState::Archived => "Archive",
     };
-    view! { <Button starts=setting on_click=set>{label}</Button> }
+    view! { <Button class starts=setting on_click=set>{label}</Button> }
 }

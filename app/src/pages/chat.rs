@@ -45,17 +45,17 @@ struct ChatMessage {
     mine: bool,
     text: String,
     html: String,
-    approval: Option<ApprovalCard>,
+    approval: Option<Approval>,
+    #[cynic(rename = "approval", alias)]
+    subject: Option<Subject>,
     created_at: Time,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Approval")]
-struct ApprovalCard {
+struct Subject {
     task: Option<TaskLink>,
     receipt: Option<CheckCoverage>,
-    #[cynic(spread)]
-    approval: Approval,
 }
 
 #[derive(QueryVariables)]
@@ -76,6 +76,12 @@ pub(crate) fn ChatPage() -> impl IntoView {
     query(|| None).view(|data| {
         let scroller = NodeRef::<html::Div>::new();
         let show_end = move || _ = scroller.get_untracked().map(|scroller| scroller.set_scroll_top(0));
+        let composer = move |rights: Memo<Rights>| {
+            move || match rights.read().has(Right::Work) {
+                true => view! { <Composer on_sent=show_end /> }.into_any(),
+                false => view! { <p class="composer muted">"Viewers cannot write to the concierge."</p> }.into_any(),
+            }
+        };
         view! {
             <Page title="Chat" class="fill chat">
                 <div class="follow-end" node_ref=scroller>
@@ -95,12 +101,14 @@ pub(crate) fn ChatPage() -> impl IntoView {
                         <Show when=move || !data.read().installation.has_model>
                             <Notice tone=Tone::NeedsYou>
                                 "Without a model, only commands work. "
-                                <a href="/settings#model">"Connect a model"</a> "."
+                                <Allowed to=Right::Administer>
+                                    <a href="/settings#model">"Connect a model"</a> "."
+                                </Allowed>
                             </Notice>
                         </Show>
                     </div>
                 </div>
-                <Composer on_sent=show_end />
+                {with_rights(composer)}
             </Page>
         }
     })
@@ -123,33 +131,34 @@ fn messages(data: Memo<Conversation>) -> AnyView {
 }
 
 fn message(message: Memo<ChatMessage>) -> impl IntoView {
-    let ChatMessage { id, mine, text, html, approval, created_at } = message.get();
-    let body = match approval.map(|card| card.approval).filter(Approval::is_permit) {
+    let ChatMessage { id, mine, text, html, approval, subject, created_at } = message.get();
+    let body = match approval.filter(Approval::is_permit) {
         Some(approval) => view! { <Permit approval /> }.into_any(),
         None if mine => view! { <p class="verbatim">{text}</p> }.into_any(),
         None => view! { <Prose html /> }.into_any(),
     };
+    let card = move |card| approval_card(card, subject.clone(), id.inner().into());
     view! {
         <article class="message" class:mine=mine>
             <p class="meta"><b>{if mine { "You" } else { "Concierge" }}</b> <Ago time=created_at /></p>
             <div class="bubble">
                 {body}
-                {when(move || message.get().approval, move |card| approval_card(card, id.inner().into()))}
+                {when(move || message.get().approval, card)}
             </div>
         </article>
     }
 }
 
-fn approval_card(card: Memo<ApprovalCard>, place: String) -> impl IntoView {
-    let ApprovalCard { task, receipt, approval } = card.get();
-    let pending = move || card.read().approval.is_pending();
+fn approval_card(card: Memo<Approval>, subject: Option<Subject>, place: String) -> impl IntoView {
+    let (task, receipt) = subject.map(|subject| (subject.task, subject.receipt)).unwrap_or_default();
+    let (approval, pending) = (card.get(), move || card.read().is_pending());
     let more = if approval.is_merge() { "See the diff and the evidence" } else { "See the task" };
     view! {
         <p class="meta asks">
             {(approval.is_merge() && is_unchecked(&receipt)).then(UncheckedBadge)}
             {task.map(|task| view! { <a href=format!("/tasks/{}", task.number)>{more}</a> })}
         </p>
-        <Show when=pending fallback=move || view! { <Outcome approval=card.get().approval /> }>
+        <Show when=pending fallback=move || view! { <Outcome approval=card.get() /> }>
             <Decision approval=approval.clone() place=place.clone() />
         </Show>
     }
@@ -164,14 +173,20 @@ fn Composer(#[prop(into)] on_sent: Callback<()>) -> impl IntoView {
             fields.focus("text");
         }
     });
+    // The palette hands its text over in the address.
+    let address = Filters::new();
+    Effect::new(move || {
+        if let Some(text) = address.get("text") {
+            fields.set("text", format!("{} {text}", fields.text("text")).trim_start());
+            fields.focus("text");
+            address.set("text", "");
+        }
+    });
     let send = move || {
         let Some(text) = fields.filled("text") else { return };
         let typed = fields.text("text");
         fields.mutation.send(Operation::mutation(Sending { text }), move |_: SendMessage| {
-            // Whatever was typed while it was on its way stays.
-            if let Some(rest) = fields.text("text").strip_prefix(&typed) {
-                fields.set("text", rest);
-            }
+            fields.clear_sent("text", &typed);
             on_sent.run(());
         });
     };

@@ -1,5 +1,6 @@
 //! A module for each address.
 
+mod activity;
 mod approvals;
 mod board;
 mod chat;
@@ -12,6 +13,7 @@ mod task;
 mod workspace_settings;
 mod workspaces;
 
+pub(crate) use activity::ActivityPage;
 pub(crate) use approvals::ApprovalsPage;
 pub(crate) use board::BoardPage;
 pub(crate) use chat::ChatPage;

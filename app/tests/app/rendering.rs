@@ -11,8 +11,9 @@ fn board(operation: &str) -> Value {
         "BoardQuery" => {
             let workspace =
                 json!({ "id": "1", "slug": "shop", "name": HOSTILE, "state": "ACTIVE", "board": [], "mergeQueue": [] });
-            json!({ "workspaceBySlug": workspace, "agents": [] })
+            json!({ "workspaceBySlug": workspace })
         }
+        "Team" => json!({ "agents": [], "people": { "nodes": [] } }),
         _ => Value::Null,
     }
 }
@@ -40,7 +41,11 @@ async fn a_form_that_needs_the_wasm_cannot_be_submitted_without_it() {
     let (_, html) = render("/setup/repository", |_| Value::Null).await;
     let buttons: Vec<_> = html.split("<button").skip(1).filter_map(|rest| rest.split('>').next()).collect();
     assert!(buttons.iter().any(|button| button.contains("type=\"submit\"")), "{html}");
-    assert!(buttons.iter().all(|button| button.contains("disabled")), "{buttons:?}");
+    // The browser opens a popover by itself.
+    assert!(
+        buttons.iter().all(|button| button.contains("disabled") || button.contains("popovertarget")),
+        "{buttons:?}"
+    );
 }
 
 #[tokio::test]

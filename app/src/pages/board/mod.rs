@@ -1,50 +1,63 @@
 //! `/w/{slug}`: a workspace's tasks, in a column for each status.
 
+mod card;
 mod column;
 mod merge_queue;
+mod moves;
+mod toolbar;
 
-use cynic::{Id, Operation, QueryFragment};
-use icondata_lu::{LuPlus, LuSettings2, LuSquareKanban};
+use cynic::{Id, Operation, QueryFragment, QueryVariables};
+use icondata_lu::{LuPlus, LuSearchX, LuSettings2, LuSquareKanban};
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
-    column::{BoardColumn, Column},
+    column::{BoardColumn, Columns},
     merge_queue::merge_queue,
+    moves::Mover,
+    toolbar::{BoardFilter, Team, Toolbar},
 };
 use crate::{
-    api::{BySlug, BySlugFields, Query, TaskLink, TaskStatus, schema},
+    api::{Query, TaskLink, schema},
     components::*,
     live::Change,
 };
 
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query", variables = "BySlug")]
-struct BoardQuery {
-    #[arguments(slug: $slug)]
-    workspace_by_slug: Option<Workspace>,
-    agents: Vec<Role>,
+#[derive(QueryVariables)]
+struct Looking {
+    slug: String,
+    filter: BoardFilter,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query", variables = "Looking")]
+struct BoardQuery {
+    #[arguments(slug: $slug)]
+    workspace_by_slug: Option<Workspace>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(variables = "Looking")]
 struct Workspace {
     id: Id,
     slug: String,
     name: String,
     state: WorkspaceState,
     merge_queue: Vec<TaskLink>,
-    #[arguments(first: 20)]
+    #[arguments(first: 15, filter: $filter)]
     board: Vec<BoardColumn>,
 }
 
 #[component]
 pub(crate) fn BoardPage() -> impl IntoView {
-    let params = use_params_map();
-    let operation =
-        move || Operation::<BoardQuery, _>::query(BySlug { slug: params.read().get("slug").unwrap_or_default() });
-    Query::new(operation, Change::moves_a_card).view(|data| {
-        let agents = Signal::derive(move || data.read().agents.clone());
-        let board = move |workspace| view! { <Board workspace agents /> };
+    let (params, filters) = (use_params_map(), Filters::new());
+    let operation = move || {
+        let slug = params.read().get("slug").unwrap_or_default();
+        Operation::<BoardQuery, _>::query(Looking { slug, filter: BoardFilter::of(filters) })
+    };
+    let (query, team) = (Query::new(operation, Change::moves_a_card), Team::query());
+    query.view(move |data| {
+        let board = move |workspace| view! { <Board workspace filters team /> };
         view! {
             {each(move || data.get().workspace_by_slug, |workspace| workspace.id.inner().into(), board)}
             <Show when=move || data.read().workspace_by_slug.is_none()><NotFound /></Show>
@@ -53,63 +66,67 @@ pub(crate) fn BoardPage() -> impl IntoView {
 }
 
 #[component]
-fn Board(workspace: Memo<Workspace>, agents: Signal<Vec<Role>>) -> impl IntoView {
+fn Board(workspace: Memo<Workspace>, filters: Filters, team: Query<Team>) -> impl IntoView {
     let id = StoredValue::new(workspace.read().id.clone());
-    let adding = DialogState::default();
-    // A phone shows one column: the chosen one, or else the first that has a card.
-    let chosen = RwSignal::new(None::<TaskStatus>);
-    let first_filled =
-        move || workspace.read().board.iter().find(|column| !column.is_empty()).map(|column| column.status);
-    let shown = Memo::new(move |_| first_filled().map(|first| chosen.get().unwrap_or(first)));
-
-    let columns = move || workspace.get().board;
-    let key = |column: &BoardColumn| column.status.label().to_owned();
-    let tab = move |column: Memo<BoardColumn>| {
-        let status = column.read().status;
-        let pressed = move || (shown.get() == Some(status)).to_string();
-        view! {
-            <Button
-                class="tab"
-                class:vacant=move || column.read().is_empty()
-                attr:aria-pressed=pressed
-                on_click=move || chosen.set(Some(status))
-            >
-                {status.label()} <span class="muted">{move || column.read().tasks.total_count}</span>
-            </Button>
+    let (state, adding, mover) = (Memo::new(move |_| workspace.read().state), DialogState::default(), Mover::new());
+    let takes_tasks = Signal::derive(move || state.get() != WorkspaceState::Archived);
+    let NewTaskWanted(wanted) = expect_context();
+    Effect::new(move || {
+        if wanted.get() {
+            wanted.set(false);
+            adding.show();
         }
-    };
-    let column = move |column| view! { <Column workspace=id.get_value() column shown /> };
+    });
+
     let title = Signal::derive(move || workspace.read().name.clone());
     let parent = view! { <a href="/workspaces">"Workspaces"</a> }.into_any();
-    let state = Memo::new(move |_| workspace.read().state);
     let settings = format!("/w/{}/settings", workspace.read().slug);
     let action = view! {
         <a class="button quiet square" href=settings aria-label="Workspace settings" title="Workspace settings">
             <Icon icon=LuSettings2 />
         </a>
-        <Show when=move || state.get() != WorkspaceState::Archived>
-            <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New task"</Button>
-        </Show>
+        <Allowed to=Right::Work>
+            <Show when=move || takes_tasks.get()>
+                <Button class="primary" on_click=move || adding.show()><Icon icon=LuPlus /> "New task"</Button>
+            </Show>
+        </Allowed>
     };
-    let empty = move || {
+    let new_task = move |team: Memo<Team>| {
         view! {
-            <Empty icon=LuSquareKanban title="No tasks yet">
-                <p>"Tasks move across this board as agents code, check and review them."</p>
-                <a class="button" href="/chat">"Ask the concierge for a change"</a>
-            </Empty>
+            <Dialog title="New task" state=adding>
+                <NewTask workspace=id.get_value() agents=team.get().agents on_created=move || adding.finish() />
+            </Dialog>
         }
     };
+    let columns = Signal::derive(move || workspace.read().board.clone());
+    let has_cards = move || workspace.read().board.iter().any(|column| !column.is_empty());
     view! {
         <Page title class="fill" parent action=action.into_any()>
+            {team.view(move |team| (view! { <Toolbar filters team /> }, new_task(team)))}
             <StateNotice workspace=id state />
             {move || merge_queue(&workspace.read().merge_queue)}
-            <Show when=move || shown.read().is_some() fallback=empty>
-                <div class="tabs narrow-only" role="group" aria-label="Columns">{each(columns, key, tab)}</div>
-                <div class="board">{each(columns, key, column)}</div>
+            <Show when=has_cards fallback=move || empty(filters)>
+                <Columns workspace=id columns filters mover takes_tasks />
             </Show>
-            <Dialog title="New task" state=adding>
-                <NewTask workspace=id.get_value() agents=agents.get() on_created=move || adding.finish() />
-            </Dialog>
+            {mover.view()}
         </Page>
     }
+}
+
+fn empty(filters: Filters) -> AnyView {
+    if BoardFilter::is_set(filters) {
+        return view! {
+            <Empty icon=LuSearchX title="No task matches">
+                <p>"Try other words, or clear the filters."</p>
+            </Empty>
+        }
+        .into_any();
+    }
+    view! {
+        <Empty icon=LuSquareKanban title="No tasks yet">
+            <p>"Tasks move across this board as agents code, check and review them."</p>
+            <Allowed to=Right::Work><a class="button" href="/chat">"Ask the concierge for a change"</a></Allowed>
+        </Empty>
+    }
+    .into_any()
 }

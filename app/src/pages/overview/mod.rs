@@ -1,14 +1,25 @@
-//! `/`: what needs the reader, what is being worked on, and what has happened.
+//! `/`: what needs the reader, what stands in the way, who is doing what, and how the work is going.
 
-mod needs_you;
+mod agents;
+mod checklist;
+mod decisions;
+mod need;
+mod problems;
+mod throughput;
 
 use cynic::{Operation, QueryFragment};
-use icondata_lu::{LuCircle, LuCircleCheck, LuWallet};
+use icondata_lu::LuUsers;
 use leptos::prelude::*;
 
-use self::needs_you::{ChatTroubles, NeedsYou, Troubles};
+use self::{
+    agents::{Agent, Agents},
+    checklist::{FirstStep, Progress, checklist},
+    decisions::Decisions,
+    problems::{Strangers, Trouble, problems},
+    throughput::{DayOfWork, throughput},
+};
 use crate::{
-    api::{Mutation, Query, TaskLink, WorkspaceLink, schema},
+    api::{Mutation, Query, WorkspaceNames, schema},
     components::*,
     live::Change,
 };
@@ -16,52 +27,36 @@ use crate::{
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query")]
 struct Overview {
-    #[arguments(status: IN_PROGRESS, first: 12)]
-    #[cynic(rename = "tasks", alias)]
-    coding: Cards,
-    #[arguments(status: REVIEW, first: 12)]
-    #[cynic(rename = "tasks", alias)]
-    reviewing: Cards,
-    #[arguments(status: ASSIGNED, first: 6)]
-    #[cynic(rename = "tasks", alias)]
-    queued: Cards,
-    #[arguments(first: 1)]
-    tasks: TaskConnection,
-    #[arguments(first: 1)]
-    workspaces: WorkspaceConnection,
     installation: Installation,
-    spend: SpendReport,
-    agents: Vec<Agent>,
-    #[arguments(first: 12)]
+    #[arguments(first: 1)]
+    workspaces: WorkspaceNames,
+    #[arguments(mine: true, first: 8)]
+    approvals: Decisions,
+    problems: Vec<Trouble>,
+    caps: Vec<Cap>,
+    throughput: Vec<DayOfWork>,
+    #[arguments(first: 10)]
     activity: EventConnection,
 }
 
+/// What moves with each step of an agent, and not only with an event.
 #[derive(QueryFragment, Clone, PartialEq)]
-struct TaskConnection {
-    nodes: Vec<TaskLink>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct WorkspaceConnection {
-    nodes: Vec<WorkspaceLink>,
+#[cynic(graphql_type = "Query")]
+struct Work {
+    agents: Vec<Agent>,
+    spend: SpendReport,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
 struct Installation {
-    has_model: bool,
     frozen_by: Option<String>,
+    first_steps: Vec<FirstStep>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
 struct SpendReport {
     today: Spend,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Agent {
-    name: String,
-    role: String,
-    working: bool,
+    days: Vec<SpendLine>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -69,98 +64,93 @@ struct EventConnection {
     nodes: Vec<Event>,
 }
 
+#[derive(Clone, Copy)]
+struct Parts {
+    data: Memo<Overview>,
+    work: Query<Work>,
+    strangers: Query<Strangers>,
+    progress: Memo<Progress>,
+}
+
 #[component]
 pub(crate) fn OverviewPage() -> impl IntoView {
-    let overview = Query::new(|| Operation::<Overview>::query(()), |_| true);
-    let troubles = Query::new(|| Operation::<Troubles>::query(()), Change::is_event);
-    let chat_troubles = Query::new(|| Operation::<ChatTroubles>::query(()), Change::is_event);
+    let overview = Query::new(|| Operation::<Overview>::query(()), Change::is_event);
+    let work = Query::new(|| Operation::<Work>::query(()), |_| true);
+    let strangers = Query::new(|| Operation::<Strangers>::query(()), Change::is_event);
     overview.view(move |data| {
-        let in_flight = move || {
-            let Overview { coding, reviewing, queued, .. } = data.get();
-            let cards = [coding, reviewing, queued].into_iter().flat_map(|cards| cards.nodes);
-            cards.filter(|card| !card.needs_you()).collect()
-        };
+        let progress = Memo::new(move |_| Progress::of(&data.read().installation.first_steps));
+        let parts = Parts { data, work, strangers, progress };
         let (freezing, frozen) =
             (Mutation::new(), Signal::derive(move || data.read().installation.frozen_by.is_some()));
-        let action = view! {
-            <a class="button quiet square narrow-only" href="/spend" aria-label="Spend"><Icon icon=LuWallet /></a>
-            <FreezeSwitch frozen freezing />
-        }
-        .into_any();
+        let action = view! { <Allowed to=Right::Approve><FreezeSwitch frozen freezing /></Allowed> }.into_any();
+        // Only an admin has first steps, and can add a workspace.
+        let outsider =
+            move || data.with(|data| data.workspaces.nodes.is_empty() && data.installation.first_steps.is_empty());
         view! {
-            <Page title="Overview" class="split" action>
-                <div class="lead">
-                    <Problem of=freezing />
-                    {move || checklist(&data.read())}
-                    <Section title="Needs you"><NeedsYou troubles chat_troubles /></Section>
-                    <Section title="In flight">
-                        <div class="card-grid">
-                            {Card::list(in_flight)}
-                            <p class="if-empty">
-                                "No agent is at work on a task. " <a href="/chat">"Ask for a change"</a> "."
-                            </p>
-                        </div>
-                    </Section>
-                    <Section title="Recent activity">
-                        <Activity events=Signal::derive(move || data.get().activity.nodes) />
-                    </Section>
-                </div>
-                <aside>
-                    <Section title="Spent today">
-                        <a class="today" href="/spend">{move || data.read().spend.today.figure()}</a>
-                    </Section>
-                    <Section title="Agents">
-                        <ul class="agents">{move || data.get().agents.into_iter().map(agent).collect_view()}</ul>
-                    </Section>
-                </aside>
+            <Page title="Overview" class="split overview" action>
+                <Show when=move || !outsider() fallback=no_workspace>
+                    <div class="lead"><Problem of=freezing /> {parts.lead()}</div>
+                    <Show when=move || progress.get() != Progress::Fresh><aside>{parts.aside()}</aside></Show>
+                </Show>
             </Page>
         }
     })
 }
 
-/// Shown until the first task exists.
-fn checklist(overview: &Overview) -> Option<AnyView> {
-    let steps = [
-        (
-            overview.installation.has_model,
-            "Connect a model",
-            "Anthropic, OpenAI or a compatible server.",
-            "/setup/model",
-        ),
-        (
-            !overview.workspaces.nodes.is_empty(),
-            "Add a repository",
-            "With the command that checks it.",
-            "/setup/repository",
-        ),
-        (false, "Ask for a change", "Tell the concierge what you want, in your own words.", "/chat"),
-    ];
-    let step = |(done, title, text, href)| {
-        let (icon, class) = if done { (LuCircleCheck, "proven") } else { (LuCircle, "waiting") };
+impl Parts {
+    fn lead(self) -> AnyView {
+        let Self { data, work, strangers, progress } = self;
+        let under_way = move || progress.get() != Progress::Fresh;
+        let unlisted = move |trouble: &Trouble| under_way() || !trouble.is_first_step();
+        let troubles = Memo::new(move |_| data.get().problems.into_iter().filter(unlisted).collect());
+        let caps = Memo::new(move |_| data.get().caps);
+        let decisions = Memo::new(move |_| data.get().approvals);
         view! {
-            <a class="row" href=href>
-                <Icon icon class />
-                <div class="grow"><p class="title">{title}</p> <p class="muted">{text}</p></div>
-                {done.then(|| view! { <span class="muted">"Done"</span> })}
-            </a>
-        }
-    };
-    overview.tasks.nodes.is_empty().then(|| {
-        view! {
-            <Section title="Get started"><div class="rows">{steps.into_iter().map(step).collect_view()}</div></Section>
+            <Show when=move || !under_way()>{self.checklist()}</Show>
+            <Show when=under_way><Section title="Needs you">{move || decisions.get().view()}</Section></Show>
+            {problems(troubles, caps, strangers)}
+            <Show when=under_way>
+                <Section title="Agents">
+                    {work.view(|work| view! { <Agents agents=Signal::derive(move || work.get().agents) /> })}
+                </Section>
+                <Section title="Recent activity">
+                    <a class="see-all" href="/activity">"All activity"</a>
+                    <Activity events=Signal::derive(move || data.get().activity.nodes) />
+                </Section>
+            </Show>
         }
         .into_any()
-    })
+    }
+
+    fn aside(self) -> AnyView {
+        let days = Memo::new(move |_| self.data.get().throughput);
+        let spend = |work: Memo<Work>| {
+            let report = Memo::new(move |_| work.get().spend);
+            move || report.with(|report| (report.today.figure(), SpendLine::chart(&report.days)))
+        };
+        view! {
+            <Show when=move || self.progress.get() == Progress::Started>{self.checklist()}</Show>
+            <Section title="Throughput">{move || throughput(&days.read())}</Section>
+            <Section title="Spent today">
+                <a class="see-all" href="/spend">"All spend"</a>
+                {self.work.view(spend)}
+            </Section>
+        }
+        .into_any()
+    }
+
+    fn checklist(self) -> AnyView {
+        let steps = move || checklist(&self.data.read().installation.first_steps);
+        view! { <Section title="Get started">{steps}</Section> }.into_any()
+    }
 }
 
-fn agent(Agent { name, role, working }: Agent) -> impl IntoView {
-    let role = (!name.eq_ignore_ascii_case(&role)).then_some(role);
+fn no_workspace() -> AnyView {
     view! {
-        <li class:working=working>
-            <i class=if working { "pulse" } else { "pulse idle" }></i>
-            <b>{name}</b>
-            <span class="muted grow">{role}</span>
-            <span>{if working { "Working" } else { "Idle" }}</span>
-        </li>
+        <Empty icon=LuUsers title="You are not in a workspace yet">
+            <p>"Ask an admin to add you to one. Its tasks, approvals and activity will then appear here."</p>
+            <a class="button" href="/settings#account">"Go to your account"</a>
+        </Empty>
     }
+    .into_any()
 }

@@ -1,20 +1,16 @@
 //! `/spend`: where the money went, the caps on it, and the prices that it is counted by.
 
-mod caps;
 mod prices;
 mod report;
+mod terms;
 
 use cynic::{Operation, QueryFragment};
 use leptos::prelude::*;
 
-use self::{
-    caps::{Caps, Subjects},
-    prices::{Price, Prices},
-    report::SpendReport,
-};
+use self::{prices::Prices, report::SpendReport, terms::Terms};
 use crate::{
     api::{Query, schema},
-    components::{Cap, Page, Section},
+    components::{Allowed, Cap, CapList, Page, Right, Section},
     live::Change,
 };
 
@@ -23,15 +19,6 @@ use crate::{
 struct Spending {
     spend: SpendReport,
     caps: Vec<Cap>,
-}
-
-/// Asked for apart, since a model call changes none of it.
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct Terms {
-    prices: Vec<Price>,
-    #[cynic(spread)]
-    subjects: Subjects,
 }
 
 #[component]
@@ -43,13 +30,27 @@ pub(crate) fn SpendPage() -> impl IntoView {
         let controls = move |terms: Memo<Terms>| {
             view! {
                 <Section title="Caps" id="caps">
-                    <Caps caps subjects=Signal::derive(move || terms.get().subjects) />
+                    <p class="muted">
+                        "Work stops at a cap until it is raised. A million tokens without a price count as $1."
+                    </p>
+                    <CapList
+                        caps
+                        stored=caps
+                        subjects=Signal::derive(move || terms.get().subjects())
+                        empty="There is no cap, so agents can spend without limit."
+                    />
                 </Section>
                 <Section title="Prices" id="prices">
                     <Prices prices=Signal::derive(move || terms.get().prices) />
                 </Section>
             }
         };
-        view! { <Page title="Spend" class="spend">{move || report.get().view()} {terms.view(controls)}</Page> }
+        view! {
+            <Page title="Spend" class="spend">
+                {move || report.get().view()}
+                <Allowed to=Right::Administer>{move || report.get().shares()}</Allowed>
+                {terms.view(controls)}
+            </Page>
+        }
     })
 }

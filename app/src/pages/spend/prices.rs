@@ -96,8 +96,10 @@ pub(super) fn Prices(prices: Signal<Vec<Price>>) -> impl IntoView {
                 <td><code>{price.get().model}</code> <span class="muted">{price.read().tier()}</span></td>
                 {move || price.read().rates().into_iter().map(cell).collect_view()}
                 <td class="controls">
-                    <Button class="quiet" on_click=move || edit(Some(price.get_untracked()))>"Edit"</Button>
-                    <Button class="quiet" starts=removing on_click=remove>"Remove"</Button>
+                    <Allowed to=Right::Administer>
+                        <Button class="quiet" on_click=move || edit(Some(price.get_untracked()))>"Edit"</Button>
+                        <Button class="quiet" starts=removing on_click=remove>"Remove"</Button>
+                    </Allowed>
                 </td>
             </tr>
         }
@@ -117,7 +119,9 @@ pub(super) fn Prices(prices: Signal<Vec<Price>>) -> impl IntoView {
             </table>
         </div>
         <Problem of=removing />
-        <div class="actions"><Button on_click=move || edit(None)>"Add a price"</Button></div>
+        <Allowed to=Right::Administer>
+            <div class="actions"><Button on_click=move || edit(None)>"Add a price"</Button></div>
+        </Allowed>
         <Dialog title="Price" state=dialog>{move || view! { <PriceForm old=edited.get() dialog /> }}</Dialog>
     }
 }

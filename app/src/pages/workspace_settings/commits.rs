@@ -25,6 +25,7 @@ enum MergeStyle {
 struct Setting {
     workspace: Id,
     style: CommitStyleInput,
+    revision: String,
 }
 
 #[derive(InputObject)]
@@ -37,7 +38,7 @@ struct CommitStyleInput {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Setting")]
 struct SetCommitStyle {
-    #[arguments(workspaceId: $workspace, style: $style)]
+    #[arguments(workspaceId: $workspace, style: $style, revision: $revision)]
     #[cynic(rename = "setCommitStyle", alias)]
     _set: WorkspaceLink,
 }
@@ -62,14 +63,19 @@ impl MergeStyle {
 }
 
 #[component]
-pub(super) fn CommitStyleForm(workspace: StoredValue<Id>, style: CommitStyle, editing: DialogState) -> impl IntoView {
+pub(super) fn CommitStyleForm(
+    workspace: StoredValue<Id>,
+    style: CommitStyle,
+    revision: String,
+    editing: DialogState,
+) -> impl IntoView {
     const STYLES: [MergeStyle; 2] = [MergeStyle::Squash, MergeStyle::MergeCommit];
     let fields = Fields::new("commits");
     let save = move || {
         let merge = STYLES.into_iter().find(|style| style.label() == fields.text("merge")).unwrap_or(style.merge);
         let style = CommitStyleInput { author: fields.filled("author"), message: fields.text("message"), merge };
-        let operation = Operation::<SetCommitStyle, _>::mutation(Setting { workspace: workspace.get_value(), style });
-        fields.mutation.tell_then(operation, move || editing.finish());
+        let setting = Setting { workspace: workspace.get_value(), style, revision: revision.clone() };
+        fields.mutation.tell_then(Operation::<SetCommitStyle, _>::mutation(setting), move || editing.finish());
     };
     let styles = Input::choice(STYLES.map(|style| (style.label(), style.label())));
     view! {

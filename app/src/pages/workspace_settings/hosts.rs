@@ -45,7 +45,7 @@ struct RevokeHost {
 }
 
 #[component]
-pub(super) fn Hosts(workspace: StoredValue<Id>, hosts: Signal<Vec<AllowedHost>>, admin: bool) -> impl IntoView {
+pub(super) fn Hosts(workspace: StoredValue<Id>, hosts: Signal<Vec<AllowedHost>>) -> impl IntoView {
     let fields = Fields::new("host");
     let allow = move || {
         let (host, private) = (fields.filled("host").unwrap_or_default(), fields.text("private") == "private");
@@ -55,33 +55,35 @@ pub(super) fn Hosts(workspace: StoredValue<Id>, hosts: Signal<Vec<AllowedHost>>,
             fields.set("private", "public");
         });
     };
-    let addresses = admin.then(|| {
+    let addresses = move || {
         let input = Input::choice([("public", "Public only"), ("private", "Private too")]);
         let hint = "Private ones are this machine and its network.";
         view! { <Field fields name="private" label="Addresses" input hint /> }
-    });
+    };
     let hint = "Such as pypi.org or *.example.com.";
     view! {
         <div class="rows">
             {each(move || hosts.get(), |host| host.host.clone(), move |host| move || row(workspace, host.get()))}
             <p class="if-empty">"Commands may reach the hosts listed here. For any other, they ask a person."</p>
         </div>
-        <Form fields on_submit=allow>
-            <div class="pair">
-                <Field fields name="host" label="Host" input=Input::Code required=true hint />
-                {addresses}
-            </div>
-            <div class="actions"><Button starts=fields.mutation>"Allow host"</Button></div>
-        </Form>
+        <Allowed to=Right::Approve>
+            <Form fields on_submit=allow>
+                <div class="pair">
+                    <Field fields name="host" label="Host" input=Input::Code required=true hint />
+                    <Allowed to=Right::Administer>{addresses()}</Allowed>
+                </div>
+                <div class="actions"><Button starts=fields.mutation>"Allow host"</Button></div>
+            </Form>
+        </Allowed>
     }
 }
 
 fn row(workspace: StoredValue<Id>, AllowedHost { host, private, granted_by }: AllowedHost) -> impl IntoView {
     let (revoking, name) = (Mutation::new(), host.clone());
-    let revoke = move || {
+    let revoke = Callback::new(move |()| {
         let variables = Revoking { workspace: workspace.get_value(), host: host.clone() };
         revoking.tell(Operation::<RevokeHost, _>::mutation(variables));
-    };
+    });
     view! {
         <div class="row slim">
             <div class="grow">
@@ -92,7 +94,7 @@ fn row(workspace: StoredValue<Id>, AllowedHost { host, private, granted_by }: Al
                 <Problem of=revoking />
             </div>
             <span class="muted">{format!("by {granted_by}")}</span>
-            <Button class="quiet" starts=revoking on_click=revoke>"Revoke"</Button>
+            <Allowed to=Right::Approve><Button class="quiet" starts=revoking on_click=revoke>"Revoke"</Button></Allowed>
         </div>
     }
 }

@@ -1,22 +1,24 @@
-//! `/w/{slug}/settings`: a workspace's repository and pipeline, what its commands get and reach, and its state.
+//! `/w/{slug}/settings`: a workspace's repository, people, pipeline, budget, supplies, hosts and state.
 
 mod commits;
 mod hosts;
+mod members;
 mod pipeline;
 mod supplies;
 
-use cynic::{Operation, QueryFragment};
+use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
     commits::{CommitStyle, CommitStyleForm},
     hosts::{AllowedHost, Hosts},
+    members::{Members, SecondPerson},
     pipeline::PipelineForm,
     supplies::{Supplies, Supply},
 };
 use crate::{
-    api::{BySlug, BySlugFields, Mutation, Query, schema},
+    api::{BySlug, BySlugFields, Mutation, PersonName, PersonNames, Query, schema},
     components::*,
     live::Change,
 };
@@ -26,12 +28,12 @@ use crate::{
 struct WorkspaceQuery {
     #[arguments(slug: $slug)]
     workspace_by_slug: Option<Workspace>,
-    viewer: Viewer,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Viewer {
-    admin: bool,
+    #[arguments(slug: $slug)]
+    #[cynic(rename = "workspaceBySlug", alias)]
+    settings: Option<WorkspaceSettings>,
+    #[arguments(first: 200)]
+    people: PersonNames,
+    caps: Vec<Cap>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -39,11 +41,16 @@ struct Workspace {
     slug: String,
     state: WorkspaceState,
     pipeline: Pipeline,
+    pipeline_revision: String,
     commit_style: CommitStyle,
+    commit_style_revision: String,
+    members: Vec<PersonName>,
+    second_person: bool,
+    spent_today: Spend,
+    spent_this_month: Spend,
+    caps: Vec<Cap>,
     supplies: Vec<Supply>,
     hosts: Vec<AllowedHost>,
-    #[cynic(spread)]
-    settings: WorkspaceSettings,
 }
 
 #[component]
@@ -52,75 +59,128 @@ pub(crate) fn WorkspaceSettingsPage() -> impl IntoView {
     let operation =
         move || Operation::<WorkspaceQuery, _>::query(BySlug { slug: params.read().get("slug").unwrap_or_default() });
     Query::new(operation, Change::is_event).view(|data| {
-        let admin = data.read().viewer.admin;
+        let with_settings = move |found| when(move || data.get().settings, move |settings| page(found, settings, data));
         view! {
-            {each(move || data.get().workspace_by_slug, |found| found.slug.clone(), move |found| page(found, admin))}
+            {each(move || data.get().workspace_by_slug, |found| found.slug.clone(), with_settings)}
             <Show when=move || data.read().workspace_by_slug.is_none()><NotFound /></Show>
         }
     })
 }
 
-fn page(data: Memo<Workspace>, admin: bool) -> impl IntoView {
-    let workspace = StoredValue::new(data.get().settings.id);
-    let (state, setting, editing) = (Memo::new(move |_| data.read().state), Mutation::new(), DialogState::default());
-    let (editing_pipeline, editing_commits, removing) =
-        (DialogState::default(), DialogState::default(), Mutation::new());
-    let parent = view! { <a href=format!("/w/{}", data.read().slug)>{move || data.get().settings.name}</a> }.into_any();
+fn page(data: Memo<Workspace>, settings: Memo<WorkspaceSettings>, all: Memo<WorkspaceQuery>) -> impl IntoView {
+    let (people, stored) = (Signal::derive(move || all.get().people.nodes), Signal::derive(move || all.get().caps));
+    let (workspace, state) = (StoredValue::new(settings.get().id), Memo::new(move |_| data.read().state));
+    let parent = view! { <a href=format!("/w/{}", data.read().slug)>{move || settings.get().name}</a> }.into_any();
+    view! {
+        <Page title="Workspace settings" class="narrow settings" parent>
+            <StateNotice workspace state />
+            <Section title="General">{general(workspace, settings.into())}</Section>
+            <Section title="Members" id="members">
+                <Members workspace members=Signal::derive(move || data.get().members) people />
+            </Section>
+            <Section title="Second person">
+                <SecondPerson workspace required=Signal::derive(move || data.read().second_person) />
+            </Section>
+            <Section title="Pipeline">{pipeline(workspace, data)}</Section>
+            <Section title="Budget" id="budget">{budget(data, settings, stored)}</Section>
+            <Section title="Commits">{commits(workspace, data)}</Section>
+            <Section title="Variables and files">
+                <Supplies workspace supplies=Signal::derive(move || data.get().supplies) />
+            </Section>
+            <Section title="Allowed hosts"><Hosts workspace hosts=Signal::derive(move || data.get().hosts) /></Section>
+            <Allowed to=Right::Administer>
+                <Section title="Pause or archive">{halts(workspace, state)}</Section>
+            </Allowed>
+        </Page>
+    }
+}
+
+fn general(workspace: StoredValue<Id>, settings: Signal<WorkspaceSettings>) -> AnyView {
+    let removing = Mutation::new();
+    view! {
+        {move || facts(settings.get())}
+        <Problem of=removing />
+        <Allowed to=Right::Administer>
+            <div class="actions">
+                <EditWorkspace settings />
+                <Show when=move || settings.read().has_credential><RemoveCredential workspace removing /></Show>
+            </div>
+        </Allowed>
+    }
+    .into_any()
+}
+
+fn pipeline(workspace: StoredValue<Id>, data: Memo<Workspace>) -> AnyView {
+    let (editing, revision) = (DialogState::default(), Signal::derive(move || data.get().pipeline_revision));
+    view! {
+        {move || pipeline::summary(data.get().pipeline)}
+        {edit_button("Edit pipeline", editing)}
+        <Dialog title="Edit pipeline" state=editing revision>
+            <PipelineForm workspace pipeline=data.get().pipeline revision=revision.get() editing />
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn budget(data: Memo<Workspace>, settings: Memo<WorkspaceSettings>, stored: Signal<Vec<Cap>>) -> AnyView {
+    let spent = move || {
+        let data = data.read();
+        Facts::default()
+            .text("Spent today", &data.spent_today.cost())
+            .text("This month", &data.spent_this_month.cost())
+            .view()
+    };
+    let subjects = Signal::derive(move || {
+        let WorkspaceSettings { id, name, .. } = settings.get();
+        vec![CapSubject { label: name, scope: CapScope::Workspace, id: Some(id) }]
+    });
+    let (caps, empty) =
+        (Signal::derive(move || data.get().caps), "It has no cap of its own. The shared ones still hold.");
+    view! { {spent} <CapList caps stored subjects empty /> }.into_any()
+}
+
+fn commits(workspace: StoredValue<Id>, data: Memo<Workspace>) -> AnyView {
+    let (editing, revision) = (DialogState::default(), Signal::derive(move || data.get().commit_style_revision));
+    view! {
+        {move || data.get().commit_style.view()}
+        {edit_button("Edit commits", editing)}
+        <Dialog title="Edit commits" state=editing revision>
+            <CommitStyleForm workspace style=data.get().commit_style revision=revision.get() editing />
+        </Dialog>
+    }
+    .into_any()
+}
+
+fn halts(workspace: StoredValue<Id>, state: Memo<WorkspaceState>) -> AnyView {
+    let setting = Mutation::new();
     let changes = move || {
         let others = [WorkspaceState::Paused, WorkspaceState::Archived].into_iter().filter(|&to| to != state.get());
         others.map(|to| view! { <StateButton workspace to setting /> }).collect_view()
     };
     view! {
-        <Page title="Workspace settings" class="narrow settings" parent>
-            <StateNotice workspace state />
-            <Section title="General">
-                {move || facts(data.get().settings)}
-                <Problem of=removing />
-                <div class="actions">
-                    <Button on_click=move || editing.show()>"Edit"</Button>
-                    <Show when=move || data.read().settings.has_credential>
-                        <RemoveCredential workspace removing />
-                    </Show>
-                </div>
-                <Dialog title="Edit workspace" state=editing>
-                    <WorkspaceForm workspace=data.get().settings on_saved=move |_| editing.finish() />
-                </Dialog>
-            </Section>
-            <Section title="Pipeline">
-                {move || pipeline::summary(data.get().pipeline)}
-                <div class="actions"><Button on_click=move || editing_pipeline.show()>"Edit pipeline"</Button></div>
-                <Dialog title="Edit pipeline" state=editing_pipeline>
-                    <PipelineForm workspace pipeline=data.get().pipeline editing=editing_pipeline />
-                </Dialog>
-            </Section>
-            <Section title="Commits">
-                {move || data.get().commit_style.view()}
-                <div class="actions"><Button on_click=move || editing_commits.show()>"Edit commits"</Button></div>
-                <Dialog title="Edit commits" state=editing_commits>
-                    <CommitStyleForm workspace style=data.get().commit_style editing=editing_commits />
-                </Dialog>
-            </Section>
-            <Section title="Variables and files">
-                <Supplies workspace supplies=Signal::derive(move || data.get().supplies) />
-            </Section>
-            <Section title="Allowed hosts">
-                <Hosts workspace hosts=Signal::derive(move || data.get().hosts) admin />
-            </Section>
-            <Section title="Pause or archive">
-                <p class="muted">
-                    "Either cuts off what its tasks are doing. They go on from there when it is active again. "
-                    "An archived workspace also takes no new tasks."
-                </p>
-                <Problem of=setting />
-                <div class="actions">{changes}</div>
-            </Section>
-        </Page>
+        <p class="muted">
+            "Either cuts off what its tasks are doing. They go on from there when it is active again. "
+            "An archived workspace also takes no new tasks."
+        </p>
+        <Problem of=setting />
+        <div class="actions">{changes}</div>
     }
+    .into_any()
+}
+
+fn edit_button(label: &'static str, editing: DialogState) -> AnyView {
+    view! {
+        <Allowed to=Right::Administer>
+            <div class="actions"><Button on_click=move || editing.show()>{label}</Button></div>
+        </Allowed>
+    }
+    .into_any()
 }
 
 fn facts(settings: WorkspaceSettings) -> AnyView {
     Facts::default()
         .text("Name", &settings.name)
+        .one("Description", Some(settings.description).filter(|text| !text.is_empty()).map(IntoAny::into_any))
         .setting("Repository", settings.repo_url, "None")
         .text("Token or key", if settings.has_credential { "Stored" } else { "None" })
         .setting("Target branch", settings.target_branch, "The repository's default")

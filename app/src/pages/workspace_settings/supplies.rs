@@ -68,6 +68,18 @@ impl Supply {
 
 #[component]
 pub(super) fn Supplies(workspace: StoredValue<Id>, supplies: Signal<Vec<Supply>>) -> impl IntoView {
+    let key = |supply: &Supply| format!("{} {}", supply.look().1, supply.name);
+    view! {
+        <div class="rows">
+            {each(move || supplies.get(), key, move |supply| row(workspace, supply.get()))}
+            <p class="if-empty">"Give commands what git leaves out, such as a test " <code>".env"</code> "."</p>
+        </div>
+        <Allowed to=Right::Administer><SupplyForm workspace /></Allowed>
+    }
+}
+
+#[component]
+fn SupplyForm(workspace: StoredValue<Id>) -> impl IntoView {
     let fields = Fields::new("supply");
     let save = move || {
         let input = SupplyInput {
@@ -81,13 +93,8 @@ pub(super) fn Supplies(workspace: StoredValue<Id>, supplies: Signal<Vec<Supply>>
             fields.set("value", "");
         });
     };
-    let key = |supply: &Supply| format!("{} {}", supply.look().1, supply.name);
     let kinds = Input::choice([("variable", "Variable"), ("file", "Untracked file")]);
     view! {
-        <div class="rows">
-            {each(move || supplies.get(), key, move |supply| row(workspace, supply.get()))}
-            <p class="if-empty">"Give commands what git leaves out, such as a test " <code>".env"</code> "."</p>
-        </div>
         <Form fields on_submit=save>
             <div class="pair">
                 <Field fields name="kind" label="Kind" input=kinds />
@@ -109,16 +116,18 @@ pub(super) fn Supplies(workspace: StoredValue<Id>, supplies: Signal<Vec<Supply>>
 
 fn row(workspace: StoredValue<Id>, supply: Supply) -> impl IntoView {
     let (removing, (icon, kind), name) = (Mutation::new(), supply.look(), supply.name.clone());
-    let remove = move || {
+    let remove = Callback::new(move |()| {
         let variables = Removing { workspace: workspace.get_value(), kind: supply.kind, name: supply.name.clone() };
         removing.tell(Operation::<RemoveSupply, _>::mutation(variables));
-    };
+    });
     view! {
         <div class="row slim">
             <Icon icon class="muted" />
             <div class="grow"><code>{name}</code> <Problem of=removing /></div>
             <span class="muted">{kind}</span>
-            <Button class="quiet" starts=removing on_click=remove>"Remove"</Button>
+            <Allowed to=Right::Administer>
+                <Button class="quiet" starts=removing on_click=remove>"Remove"</Button>
+            </Allowed>
         </div>
     }
 }

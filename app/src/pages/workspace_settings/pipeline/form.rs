@@ -19,6 +19,7 @@ const LOW_RISK_HINT: &str = "A change that keeps to these needs no approval. One
 struct Setting {
     workspace: Id,
     pipeline: PipelineInput,
+    revision: String,
 }
 
 #[derive(InputObject)]
@@ -31,13 +32,18 @@ struct PipelineInput {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Setting")]
 struct SetPipeline {
-    #[arguments(workspaceId: $workspace, pipeline: $pipeline)]
+    #[arguments(workspaceId: $workspace, pipeline: $pipeline, revision: $revision)]
     #[cynic(rename = "setPipeline", alias)]
     _set: WorkspaceLink,
 }
 
 #[component]
-pub(crate) fn PipelineForm(workspace: StoredValue<Id>, pipeline: Pipeline, editing: DialogState) -> impl IntoView {
+pub(crate) fn PipelineForm(
+    workspace: StoredValue<Id>,
+    pipeline: Pipeline,
+    revision: String,
+    editing: DialogState,
+) -> impl IntoView {
     let fields = Fields::new("pipeline");
     let stages = Stages::new(fields);
     stages.replace(pipeline.stages);
@@ -47,8 +53,8 @@ pub(crate) fn PipelineForm(workspace: StoredValue<Id>, pipeline: Pipeline, editi
             low_risk_paths: fields.lines("lowRiskPaths"),
             lead_accepts_plans: fields.text("leadAcceptsPlans") == plan_judge(true),
         };
-        let operation = Operation::<SetPipeline, _>::mutation(Setting { workspace: workspace.get_value(), pipeline });
-        fields.mutation.tell_then(operation, move || editing.finish());
+        let setting = Setting { workspace: workspace.get_value(), pipeline, revision: revision.clone() };
+        fields.mutation.tell_then(Operation::<SetPipeline, _>::mutation(setting), move || editing.finish());
     };
     let judges = Input::choice([false, true].map(|lead| (plan_judge(lead), plan_judge(lead))));
     let presets = with_presets(Box::new(move |presets| {
