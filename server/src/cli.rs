@@ -9,6 +9,8 @@ use muster_domain::StoreOptions;
 use secrecy::SecretString;
 use url::Url;
 
+use crate::client;
+
 /// Self-hosted mission control for teams of AI agents.
 #[derive(Parser)]
 #[command(name = "muster", version)]
@@ -21,6 +23,8 @@ pub(crate) enum Command {
     Init(Init),
     /// Look around with a scripted model, in a throwaway folder
     Demo(Listen),
+    #[command(flatten)]
+    Client(client::Command),
     /// Print a built-in prompt, to adapt and save as roles/NAME.md in the data folder
     Prompt {
         #[arg(value_parser = PROMPTS.map(|(name, _)| name))]
@@ -35,7 +39,7 @@ pub(crate) struct Serve {
     #[command(flatten)]
     pub(crate) listen: Listen,
     /// Where people and chat platforms reach the server, such as https://muster.example.com
-    #[arg(long, env = "MUSTER_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    #[arg(long, env = "MUSTER_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     pub(crate) public_url: Option<Url>,
     /// How many tasks run at once. They mostly wait for models
     #[arg(long, env = "MUSTER_WORKERS", value_name = "N", default_value = "32")]
@@ -88,7 +92,7 @@ fn default_folder() -> Option<PathBuf> {
 }
 
 /// The pages link to absolute paths, so Muster cannot live under one.
-fn public_url(text: &str) -> Result<Url, &'static str> {
+pub(crate) fn origin(text: &str) -> Result<Url, &'static str> {
     let bare = |url: &Url| url.as_str() == format!("{}/", url.origin().ascii_serialization());
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https") && bare(url));
     url.ok_or("it must be http:// or https:// and a host, with no path")

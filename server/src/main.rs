@@ -2,6 +2,7 @@
 
 mod assets;
 mod cli;
+mod client;
 mod demo;
 mod http;
 mod init;
@@ -37,7 +38,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("{error:#}");
-            ExitCode::FAILURE
+            error.downcast_ref().map_or(ExitCode::FAILURE, client::Failure::exit_code)
         }
     }
 }
@@ -50,6 +51,7 @@ fn run(command: Command) -> anyhow::Result<()> {
             Command::Serve(options) => serve::run(options).await,
             Command::Init(options) => init::run(options).await,
             Command::Demo(listen) => demo::run(listen).await,
+            Command::Client(command) => client::run(command).await,
             Command::Prompt { name } => Ok(io::stdout().write_all(muster_agents::built_in_prompt(&name).as_bytes())?),
         }
     });
