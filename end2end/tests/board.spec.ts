@@ -107,7 +107,7 @@ test("filters and the list view are kept in the address", async ({ api, model, s
   await expect(page.getByRole("article")).toHaveText([/Decode a%20b/]);
 
   await page.getByRole("combobox", { name: "Agent" }).selectOption({ label: "Coder" });
-  await expect(page.getByText("No task matches")).toBeVisible();
+  await expect(page.getByRole("link", { name: "Show all tasks" })).toHaveAttribute("href", "/w/shop?view=list");
   await page.getByRole("link", { name: "Clear" }).click();
   await expect(page).toHaveURL(`${site}/w/shop?view=list`);
   await expect(page.getByRole("article")).toHaveCount(3);

@@ -55,6 +55,10 @@ test("the palette runs commands", async ({ api, site, page }) => {
   await page.keyboard.press("Enter");
   await expect(page.getByRole("dialog", { name: "New task" }).getByLabel("Title")).toBeFocused();
   await expect(page).toHaveURL(`${site}/w/shop`);
+
+  await page.keyboard.press("Escape");
+  await run(page, "explorer");
+  await expect(page).toHaveURL(`${site}/explorer`);
 });
 
 test("shortcuts lead to pages, but not while one types", async ({ api, site, page }) => {

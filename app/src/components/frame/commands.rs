@@ -1,6 +1,6 @@
 //! What the palette can do, besides finding things.
 
-use icondata_lu::{LuKeyboard, LuPlay, LuPlus, LuSnowflake, LuSunMoon};
+use icondata_lu::{LuBraces, LuKeyboard, LuPlay, LuPlus, LuSnowflake, LuSunMoon};
 use leptos_router::location::Url;
 
 use super::{Right, places, shell::Shell};
@@ -19,6 +19,8 @@ pub(super) struct Command {
 #[derive(Clone, PartialEq)]
 pub(super) enum Deed {
     Go(String),
+    /// The explorer is no page of the router's.
+    OpenExplorer,
     AddTask,
     SetFrozen(bool),
     SetTheme(&'static str),
@@ -71,6 +73,7 @@ impl Command {
         for theme in ["light", "dark", "system"] {
             all.push(Self::new(LuSunMoon, format!("Use the {theme} theme"), "", Deed::SetTheme(theme)));
         }
+        all.push(Self::new(LuBraces, "Open the API explorer", "", Deed::OpenExplorer));
         all.push(Self::new(LuKeyboard, "Show keyboard shortcuts", "?", Deed::ShowHelp));
         all
     }

@@ -79,6 +79,7 @@ pub(super) fn Palette(shell: Shell) -> impl IntoView {
         }
         match deed {
             Deed::Go(path) => shell.go(path),
+            Deed::OpenExplorer => _ = window().location().assign("/explorer"),
             Deed::AddTask => shell.add_task(),
             Deed::SetFrozen(frozen) => set_frozen(freezing, frozen, move || shell.palette.finish()),
             Deed::SetTheme(choice) => theme.set(choice.into()),

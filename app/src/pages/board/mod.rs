@@ -15,7 +15,7 @@ use self::{
     column::{BoardColumn, Columns},
     merge_queue::merge_queue,
     moves::Mover,
-    toolbar::{BoardFilter, Team, Toolbar},
+    toolbar::{BoardFilter, FILTERS, Team, Toolbar},
 };
 use crate::{
     api::{Query, TaskLink, schema},
@@ -114,10 +114,11 @@ fn Board(workspace: Memo<Workspace>, filters: Filters, team: Query<Team>) -> imp
 }
 
 fn empty(filters: Filters) -> AnyView {
-    if BoardFilter::is_set(filters) {
+    if filters.any_of(FILTERS) {
         return view! {
             <Empty icon=LuSearchX title="No task matches">
-                <p>"Try other words, or clear the filters."</p>
+                <p>"Try other words or filters."</p>
+                <a class="button" href=filters.href(FILTERS, "")>"Show all tasks"</a>
             </Empty>
         }
         .into_any();

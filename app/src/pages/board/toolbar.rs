@@ -10,7 +10,7 @@ use crate::{
     live::Change,
 };
 
-const FILTERS: &[&str] = &["search", "agent", "owner", "priority", "label"];
+pub(super) const FILTERS: &[&str] = &["search", "agent", "owner", "priority", "label"];
 const LIST: &str = "list";
 
 #[derive(InputObject)]
@@ -41,10 +41,6 @@ impl BoardFilter {
             priority: Priority::ALL.into_iter().find(|&known| Some(in_address(known)) == priority),
             label: filters.get("label"),
         }
-    }
-
-    pub(super) fn is_set(filters: Filters) -> bool {
-        filters.any_of(FILTERS)
     }
 }
 

@@ -33,7 +33,7 @@ impl Need {
                 <Icon icon class=tone.class() />
                 <div class="grow">
                     <p class="title">{title}</p>
-                    <p class="muted detail">{detail}</p>
+                    {(!detail.is_empty()).then(|| view! { <p class="muted detail">{detail}</p> })}
                     {command.map(|command| view! { <p class="doing"><code>{command}</code></p> })}
                 </div>
                 <p class="meta">{marks}</p>
