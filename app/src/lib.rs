@@ -22,7 +22,7 @@ pub use crate::{
     api::Executor,
     clock::sleep,
     http_status::StatusSetter,
-    live::{Change, Live, subscriptions},
+    live::{Change, Live, Writing, subscriptions},
     theme::Theme,
 };
 use crate::{
@@ -51,7 +51,11 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                 <ParentRoute path=path!("") view=Frame>
                     <Route path=path!("") view=OverviewPage />
                     <Route path=path!("/activity") view=ActivityPage />
+                    <Route path=path!("/agents") view=AgentsPage />
                     <Route path=path!("/approvals") view=ApprovalsPage />
+                    <Route path=path!("/approvals/grants") view=GrantsPage />
+                    <Route path=path!("/artifacts") view=ArtifactsPage />
+                    <Route path=path!("/artifacts/:id") view=ArtifactPage />
                     <Route path=path!("/chat") view=ChatPage />
                     <Route path=path!("/settings") view=SettingsPage />
                     <Route path=path!("/setup/model") view=SetupModelPage />

@@ -1,4 +1,5 @@
-//! Word that something has changed on the server. It carries no data: the queries that care read again.
+//! Word that something has changed on the server. It carries no data: the queries that care read again. The exception is
+//! the text that an agent is writing, which is not stored.
 
 use cynic::{Id, QueryFragment, StreamingOperation};
 use futures::channel::mpsc::UnboundedSender;
@@ -6,7 +7,7 @@ use leptos::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::api::schema;
+use crate::api::{ById, ByIdFields, schema};
 
 /// Joins whoever hears of changes to the queries on the open page.
 #[derive(Clone, Copy, Default)]
@@ -14,6 +15,10 @@ pub struct Live {
     /// A page that follows changes has been opened. The public pages do not.
     pub wanted: RwSignal<bool>,
     pub offline: RwSignal<bool>,
+    /// The task whose agent is being watched as it writes.
+    pub watched: RwSignal<Option<Id>>,
+    /// What that agent has written so far, while its turn lasts.
+    pub writing: RwSignal<Option<Writing>>,
     listeners: StoredValue<Vec<UnboundedSender<Change>>>,
 }
 
@@ -31,6 +36,12 @@ pub enum Change {
         task: Id,
     },
     Chat,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+pub struct Writing {
+    pub(crate) agent: String,
+    pub(crate) text: String,
 }
 
 impl Live {
@@ -66,10 +77,14 @@ impl Change {
         matches!(self, Self::Event { .. } | Self::Progress { .. })
     }
 
-    /// Cancelling or steering a task withdraws its approval.
+    /// Whether it is an event of a topic such as `artifact`.
+    pub(crate) fn is_about(&self, topic: &str) -> bool {
+        matches!(self, Self::Event { kind, .. } if kind.split('.').next() == Some(topic))
+    }
+
+    /// Much that is done to a task withdraws its approval, and who may decide one is up to the workspace and the person.
     pub(crate) fn concerns_approvals(&self) -> bool {
-        let Self::Event { kind, .. } = self else { return false };
-        kind.starts_with("approval.") || kind == "task.cancelled" || kind == "task.steered"
+        ["approval", "task", "workspace", "person"].into_iter().any(|topic| self.is_about(topic))
     }
 
     /// An event such as a new agent, person or workspace.
@@ -79,6 +94,17 @@ impl Change {
 
     pub(crate) fn concerns_task(&self, id: &Id) -> bool {
         matches!(self, Self::Event { task: Some(task), .. } | Self::Progress { task } if task == id)
+    }
+}
+
+impl Writing {
+    pub fn subscription(task: Id) -> Value {
+        json!(StreamingOperation::<Writings, _>::subscription(ById { id: task }))
+    }
+
+    /// Reads the `data` that its subscription sent. `None` says that the turn has ended.
+    pub fn from_data(data: &Value) -> Option<Self> {
+        Writings::deserialize(data).ok().map(|data| data.writing).filter(|writing| !writing.text.is_empty())
     }
 }
 
@@ -108,4 +134,11 @@ struct Progresses {
 #[derive(QueryFragment)]
 struct Progress {
     task_id: Option<Id>,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Subscription", variables = "ById")]
+struct Writings {
+    #[arguments(taskId: $id)]
+    writing: Writing,
 }

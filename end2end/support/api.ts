@@ -61,6 +61,11 @@ export class Api {
     return (await this.ask<{ id: string }>(query, { input })).id;
   }
 
+  async saveArtifact(input: { workspaceId: string; path: string; [field: string]: unknown }) {
+    const query = "mutation ($input: SaveArtifactInput!) { saveArtifact(input: $input) { id url } }";
+    return this.ask<{ id: string; url: string }>(query, { input });
+  }
+
   async createToken(name: string): Promise<void> {
     await this.ask("mutation ($name: String!) { createApiToken(name: $name) { token } }", { name });
   }

@@ -35,6 +35,11 @@ export function region(page: Page, name: string): Locator {
   return page.getByRole("region", { name, exact: true });
 }
 
+/** The value beside a name in a list of facts. */
+export function fact(page: Page, name: string): Locator {
+  return page.locator(`dt:text-is("${name}") + dd`);
+}
+
 export function pageHeading(page: Page): Locator {
   return page.getByRole("heading", { level: 1 });
 }

@@ -153,11 +153,71 @@ export const PAGES: DashboardPage[] = [
       await addApprovals(world, count);
       return "/approvals";
     },
-    rows: (page) => page.getByRole("article"),
+    rows: (page) => region(page, "Waiting").getByRole("link"),
     async press(page, count) {
       if (count === 0) return pressChatKey(page);
-      await button(page, "Approve").first().click();
-      await expect(region(page, "History")).toContainText("Approved");
+      await region(page, "Waiting").getByRole("link").first().click();
+      await button(page, "Approve").click();
+      await expect(page.getByRole("article")).toContainText("Approved");
+    },
+  },
+  {
+    name: "grants",
+    heading: "Standing grants",
+    many: 20,
+    async fill(world, count) {
+      const workspace = `workspaceId: ${await addShop(world)}`;
+      for (let row = 0; row < count; row++)
+        await world.api.change(`allowHost(${workspace}, host: "row-${row}.example")`);
+      return "/approvals/grants";
+    },
+    rows: (page) => page.getByText(/^row-/),
+    press: pressChatKey,
+  },
+  {
+    name: "artifacts",
+    heading: "Artifacts",
+    many: 25,
+    async fill(world, count) {
+      const workspaceId = await addShop(world);
+      for (const path of names("Row", count)) await world.api.saveArtifact({ workspaceId, path, text: path });
+      return "/artifacts";
+    },
+    rows: (page) => page.getByRole("article"),
+    async press(page, count) {
+      if (count <= 1) return pressChatKey(page);
+      await button(page, "Show more").click();
+      await expect(page.getByRole("article")).toHaveCount(count);
+    },
+  },
+  {
+    name: "artifact",
+    heading: /^Row/,
+    many: 12,
+    async fill(world, count) {
+      const file = { workspaceId: await addShop(world), path: String(names("Row", 1)[0]) };
+      const { id } = await world.api.saveArtifact({ ...file, text: "" });
+      for (const text of names("Line", count)) await world.api.saveArtifact({ ...file, text });
+      return `/artifacts/${id}`;
+    },
+    rows: (page) => region(page, "Versions").getByRole("link").filter({ hasNotText: "0 bytes" }),
+    async press(page) {
+      await button(page, "New version").click();
+      await expect(page.getByLabel("File", { exact: true })).toBeVisible();
+    },
+  },
+  {
+    name: "agents",
+    heading: "Agents",
+    many: 10,
+    async fill({ api }, count) {
+      for (let row = 0; row < count; row++) await api.change(`createAgent(name: "Row ${row}", role: "coder")`);
+      return "/agents";
+    },
+    rows: (page) => page.getByRole("article", { name: /^Row/ }),
+    async press(page) {
+      await button(page, "New role").click();
+      await expect(page.getByLabel("Works like")).toBeVisible();
     },
   },
   {

@@ -142,11 +142,10 @@ test("a message sends submitted work back, and voids its approval", async ({ api
   model.script({ agent: "coder", told: "Mention tea", calls: [["write_file", file]], says: "Added the tea." });
   const [first] = await addApprovals({ api, model, shop }, 1);
   await open(page, `${site}/tasks/${String(first?.task.id)}`);
-  await expect(page.getByText("voids its approval")).toBeVisible();
 
-  await page.getByLabel("Message to the agent").fill("Mention tea");
-  await button(page, "Send").click();
+  await page.getByLabel("Write on this task").fill("Mention tea");
+  await button(page, "Send to Coder").click();
   await expect(region(page, "Transcript")).toContainText("Added the tea.");
-  await expect(page.getByLabel("Message to the agent")).toBeEmpty();
+  await expect(page.getByLabel("Write on this task")).toBeEmpty();
   expect(await api.untilApprovals(2)).toMatchObject([{ status: "PENDING" }, { status: "EXPIRED" }]);
 });

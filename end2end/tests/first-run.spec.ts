@@ -94,6 +94,7 @@ test("a new user gets from the printed link to a merged commit", async ({ model,
     await approval.getByLabel("Comment", { exact: true }).fill(OBJECTION);
     await button(approval, "Reject").click();
     await expect(region(page, "History")).toContainText(OBJECTION);
+    await region(page, "Waiting").getByRole("link").click();
     await expect(approval).toContainText(REWORKED.summary);
     await expect(approval.getByText(REWORKED.greeting)).toBeVisible();
     expect(shop.subjects).toEqual(["Open the shop"]);
@@ -101,7 +102,7 @@ test("a new user gets from the printed link to a merged commit", async ({ model,
 
   await test.step("approving merges", async () => {
     await button(approval, "Approve").click();
-    await expect(page.getByText("Nothing to approve")).toBeVisible();
+    await expect(page.getByText("Nothing is waiting.")).toBeVisible();
     await expect(card("Completed")).toBeVisible();
     expect(reloads).toBe(0);
     expect(shop.subjects).toEqual([TITLE, "Open the shop"]);

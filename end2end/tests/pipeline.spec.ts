@@ -2,7 +2,7 @@
 
 import type { Locator, Page } from "@playwright/test";
 
-import { button, open, pageHeading, PHONE, region, sidewaysOverflow } from "../support/browser.ts";
+import { button, fact, open, pageHeading, PHONE, region, sidewaysOverflow } from "../support/browser.ts";
 import { test as base, expect } from "../support/fixtures.ts";
 import { PrivateHost, TOKEN } from "../support/private-host.ts";
 import { CHECK, CHECK_PASSES } from "../support/repository.ts";
@@ -19,7 +19,6 @@ const test = base.extend<{ host: PrivateHost }>({
 
 const dialog = (page: Page) => page.getByRole("dialog");
 const stages = (within: Page | Locator) => within.getByRole("list", { name: "Stages" }).locator("> li");
-const fact = (page: Page, name: string) => page.locator(`dt:text-is("${name}") + dd`);
 const writes = (path: string): [string, object][] => [["write_file", { path, content: "Done.\n" }]];
 
 test("a pipeline is edited, refused in place, and saved", async ({ api, model, shop, site, page }) => {
@@ -187,7 +186,7 @@ test("a plan is rejected, then accepted, and its tasks follow in order", async (
   const approval = page.getByRole("article", { name: /^Approval #/ });
   await expect(approval).toContainText("In a <b>bag</b>.");
   await expect(stages(page).first()).toHaveAttribute("title", "Plan: needs you");
-  await expect(page.getByText("sends the plan back")).toBeVisible();
+  await expect(button(page, "Send to Lead")).toBeVisible();
   await approval.getByLabel("Comment").fill("Use a pot");
   await button(approval, "Reject").click();
   await expect(approval).toContainText("In a pot.");
@@ -274,10 +273,10 @@ test("a task is edited, given a subtask and commented on", async ({ api, model, 
   await button(page, "Create task").click();
   await expect(region(page, "Subtasks")).toContainText(/Clean the mill.*Pending/);
 
-  await page.getByLabel("For the record").fill("Not *too* fine <img src=/x>");
-  await button(page, "Post").click();
+  await page.getByLabel("Write on this task").fill("Not *too* fine <img src=/x>");
+  await button(page, "Comment").click();
   await expect(region(page, "Comments")).toContainText(/ana.*Not too fine <img src=\/x>/s);
-  await expect(page.getByLabel("For the record")).toBeEmpty();
+  await expect(page.getByLabel("Write on this task")).toBeEmpty();
   expect(model.journal).toEqual([]);
   await page.setViewportSize(PHONE);
   await open(page, page.url());

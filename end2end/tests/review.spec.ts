@@ -42,6 +42,7 @@ test("a diff is highlighted, and side by side if that was chosen", async ({ api,
   await expect.poll(drop).toBe(0);
 
   await open(page, `${site}/approvals`);
+  await region(page, "Waiting").getByRole("link").click();
   await expect(button(page, "Side by side")).toHaveAttribute("aria-pressed", "true");
   await expect.poll(drop).toBe(0);
   await page.setViewportSize(PHONE);
@@ -177,6 +178,7 @@ test.describe("on a phone", () => {
   test("a line takes a comment where the approval is decided", async ({ api, model, shop, site, page }) => {
     await submit({ api, model, shop }, DISCOUNT);
     await open(page, `${site}/approvals`);
+    await region(page, "Waiting").getByRole("link").tap();
     await button(page, "Comment on line 3").tap();
     await page.getByRole("textbox", { name: "Comment on cart.rs, line 3" }).fill("What are Cents?");
     await button(page, "Add comment").tap();

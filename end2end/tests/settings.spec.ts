@@ -4,7 +4,7 @@ import { MODEL_KEY } from "../support/model.ts";
 import { OWNER } from "../support/muster.ts";
 import { addShop } from "../support/rows.ts";
 
-test("models are added, ordered, chosen and removed", async ({ model, muster, page }) => {
+test("models are added, ordered and removed", async ({ model, muster, page }) => {
   await muster.init();
   await muster.start("serve");
   await page.request.post(`${muster.url}/login`, { form: OWNER });
@@ -36,20 +36,8 @@ test("models are added, ordered, chosen and removed", async ({ model, muster, pa
   await button(fallbacks, "Move up").click();
   await expect(fallbacks.locator(".title")).toHaveText(["tiny", "small"]);
 
-  await page.getByLabel("Agent name").fill("Understudy");
-  await button(page, "Add agent").click();
-  const choices = [region(page, "Roles").getByLabel("Reviewer"), page.getByLabel("Understudy (coder)")];
-  for (const choice of choices) {
-    const saved = page.waitForResponse((response) => /mutation/.test(response.request().postData() ?? ""));
-    await choice.selectOption({ label: "tiny" });
-    await saved;
-  }
-  await open(page, page.url());
-  for (const choice of choices) await expect(choice.locator(":checked")).toHaveText("tiny");
-
   await button(row("tiny"), "Remove").click();
   await expect(row("tiny")).toHaveCount(0);
-  for (const choice of choices) await expect(choice).toHaveValue("");
   await button(row("small"), "Make default").click();
   await expect(row("small").getByText("Default", { exact: true })).toBeVisible();
 });

@@ -98,10 +98,11 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
+    /// A field that a directive left out is null.
     #[inline(never)]
-    fn take(&mut self) -> Result<Json<'a>, Misfit> {
+    fn take(&mut self) -> Json<'a> {
         self.index += 1;
-        self.object.get(self.names[self.index - 1]).map(Json).ok_or(Misfit)
+        Json(&self.object[self.names[self.index - 1]])
     }
 }
 
@@ -113,7 +114,7 @@ impl<'de> MapAccess<'de> for Fields<'de> {
     }
 
     fn next_value_seed<V: DeserializeSeed<'de>>(&mut self, seed: V) -> Result<V::Value, Misfit> {
-        seed.deserialize(self.take()?)
+        seed.deserialize(self.take())
     }
 }
 

@@ -1,10 +1,10 @@
-//! Deciding an approval, and how it was decided.
+//! What an approval asks, and how it was decided.
 
-use cynic::{Enum, Id, InputObject, Operation, QueryFragment, QueryVariables};
-use icondata_lu::{LuGlobe, LuShieldAlert};
+use cynic::{Enum, Id, QueryFragment};
+use icondata_lu::{LuGitMerge, LuGlobe, LuListChecks, LuMessageCircleQuestion, LuShieldAlert, LuTerminal};
 use leptos::prelude::*;
 
-use super::{Ago, Badge, Button, Field, Fields, Form, Icon, Input, Tone};
+use super::{Ago, Badge, Icon, Plan, Prose, Tone};
 use crate::{
     api::{ApprovalStatus, schema},
     clock::Time,
@@ -12,47 +12,30 @@ use crate::{
 
 #[derive(QueryFragment, Clone, PartialEq)]
 pub(crate) struct Approval {
-    id: Id,
+    pub(super) id: Id,
     pub(crate) number: i32,
     pub(crate) status: ApprovalStatus,
-    kind: ApprovalKind,
+    pub(super) kind: ApprovalKind,
     summary: String,
-    hosts: Vec<String>,
+    command: Option<String>,
+    question_html: Option<String>,
+    pub(super) hosts: Vec<String>,
     pub(crate) unconfined: bool,
+    pub(crate) why_not: Option<String>,
+    pub(crate) may_reject: bool,
     decided_by: Option<String>,
     decided_at: Option<Time>,
     comment: Option<String>,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq)]
-enum ApprovalKind {
+pub(super) enum ApprovalKind {
     Merge,
     Plan,
     Command,
     Setup,
     Check,
     Question,
-}
-
-#[derive(QueryVariables)]
-struct Deciding {
-    input: DecideApprovalInput,
-}
-
-#[derive(InputObject)]
-struct DecideApprovalInput {
-    id: Id,
-    approve: bool,
-    always: Option<bool>,
-    comment: Option<String>,
-}
-
-#[derive(QueryFragment)]
-#[cynic(graphql_type = "Mutation", variables = "Deciding")]
-struct Decide {
-    #[arguments(input: $input)]
-    #[cynic(rename = "decideApproval", alias)]
-    _decided: Approval,
 }
 
 impl Approval {
@@ -62,7 +45,7 @@ impl Approval {
 
     /// It asks to run something.
     pub(crate) fn is_permit(&self) -> bool {
-        !matches!(self.kind, ApprovalKind::Merge | ApprovalKind::Plan)
+        matches!(self.kind, ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check)
     }
 
     pub(crate) fn is_pending(&self) -> bool {
@@ -70,7 +53,7 @@ impl Approval {
     }
 
     pub(crate) fn command(&self) -> Option<String> {
-        self.summary.split_once("\n\n").filter(|_| self.is_permit()).map(|(_, command)| command.into())
+        self.command.clone()
     }
 
     pub(crate) fn request(&self) -> &'static str {
@@ -85,7 +68,43 @@ impl Approval {
         }
     }
 
-    fn opens_pull_request(&self) -> bool {
+    /// Its kind, as an icon and a word.
+    pub(crate) fn subject(&self) -> (icondata_core::Icon, &'static str) {
+        match self.kind {
+            ApprovalKind::Merge => (LuGitMerge, "Change"),
+            ApprovalKind::Plan => (LuListChecks, "Plan"),
+            ApprovalKind::Command => (LuTerminal, "Command"),
+            ApprovalKind::Setup => (LuTerminal, "Set-up"),
+            ApprovalKind::Check => (LuTerminal, "Check"),
+            ApprovalKind::Question => (LuMessageCircleQuestion, "Question"),
+        }
+    }
+
+    /// The plan, question or command that it is about. A commit has its receipt instead.
+    pub(crate) fn matter(self, plan: Option<Plan>) -> AnyView {
+        match (plan, self.question_html.clone()) {
+            (Some(plan), _) => plan.view(),
+            (_, Some(html)) => view! { <div class="question"><b>"Question"</b> <Prose html /></div> }.into_any(),
+            _ if self.is_permit() => view! { <Permit approval=self /> }.into_any(),
+            _ => view! { <p class="question verbatim">{self.summary}</p> }.into_any(),
+        }
+    }
+
+    /// Where it stands, in the words of its kind.
+    pub(crate) fn verdict(&self) -> (Tone, &'static str) {
+        let (tone, usual) = self.status.look();
+        let text = match (self.status, self.kind) {
+            (ApprovalStatus::Approved, _) if self.is_permit() => "Allowed",
+            (ApprovalStatus::Approved, ApprovalKind::Plan) => "Plan accepted",
+            (ApprovalStatus::Rejected, ApprovalKind::Plan) => "Plan rejected",
+            (ApprovalStatus::Approved, ApprovalKind::Question) => "Answered",
+            (ApprovalStatus::Rejected, ApprovalKind::Question) => "Declined",
+            _ => usual,
+        };
+        (tone, text)
+    }
+
+    pub(super) fn opens_pull_request(&self) -> bool {
         self.summary.starts_with("Push to a pull request")
     }
 }
@@ -127,47 +146,9 @@ pub(crate) fn Permit(approval: Approval) -> impl IntoView {
     }
 }
 
-/// `place` tells it apart from any other decision in the page.
-#[component]
-pub(crate) fn Decision(approval: Approval, place: String) -> impl IntoView {
-    const FEEDBACK: &str = "To reject, say what should change";
-    let fields = Fields::new(format!("decision-{place}"));
-    let (yes, placeholder) = match approval.kind {
-        ApprovalKind::Merge if approval.opens_pull_request() => ("Push to pull request", FEEDBACK),
-        ApprovalKind::Merge => ("Approve", FEEDBACK),
-        ApprovalKind::Plan => ("Accept", FEEDBACK),
-        _ => ("Allow once", "Optional comment"),
-    };
-    let id = StoredValue::new(approval.id);
-    let decide = move |approve, always| {
-        let input = DecideApprovalInput { id: id.get_value(), approve, always, comment: fields.filled("comment") };
-        fields.mutation.tell(Operation::<Decide, _>::mutation(Deciding { input }));
-    };
-    let always = (!approval.hosts.is_empty()).then(|| {
-        view! {
-            <Button class="always" starts=fields.mutation on_click=move || decide(true, Some(true))>
-                "Always allow these hosts"
-            </Button>
-        }
-    });
-    view! {
-        <Form fields class="decision" on_submit=move || decide(true, None)>
-            <Field fields name="comment" label="Comment" input=Input::Lines placeholder />
-            <Button class="danger" starts=fields.mutation on_click=move || decide(false, None)>"Reject"</Button>
-            {always}
-            <Button class="primary" starts=fields.mutation>{yes}</Button>
-        </Form>
-    }
-}
-
 #[component]
 pub(crate) fn Outcome(approval: Approval) -> impl IntoView {
-    let (tone, text) = match approval.status {
-        ApprovalStatus::Approved if approval.is_permit() => (Tone::Proven, "Allowed"),
-        ApprovalStatus::Approved if approval.kind == ApprovalKind::Plan => (Tone::Proven, "Plan accepted"),
-        ApprovalStatus::Rejected if approval.kind == ApprovalKind::Plan => (Tone::Failed, "Plan rejected"),
-        status => status.look(),
-    };
+    let (tone, text) = approval.verdict();
     view! {
         <div class="outcome">
             <Badge tone text />

@@ -19,6 +19,7 @@ pub(crate) enum Input {
     /// A name, path or command, which a phone must not correct.
     Code,
     Password,
+    File,
     /// The browser refuses to submit any but a number from zero up.
     Decimal,
     Whole,
@@ -94,7 +95,7 @@ impl Fields {
     }
 
     /// A `select` or a `textarea` has all that is used of an `input` here.
-    fn element(self, name: &str) -> Option<HtmlInputElement> {
+    pub(crate) fn element(self, name: &str) -> Option<HtmlInputElement> {
         document().get_element_by_id(&self.id(name)).map(JsCast::unchecked_into)
     }
 }
@@ -147,7 +148,7 @@ pub(crate) fn Field(
     name: &'static str,
     #[prop(into)] label: String,
     #[prop(optional)] input: Input,
-    /// What it starts with. A `Script` gets it only in the browser, and `Lines` never, because Leptos does not escape
+    /// What it starts with. `Lines` and a `Script` get it only in the browser, because Leptos does not escape
     /// the text of a `textarea`.
     #[prop(optional, into)]
     value: String,
@@ -165,11 +166,12 @@ pub(crate) fn Field(
         Input::Text => view! { <input type="text" value=value /> }.into_any(),
         Input::Code => view! { <input type="text" value=value autocapitalize="none" spellcheck="false" /> }.into_any(),
         Input::Password => view! { <input type="password" /> }.into_any(),
+        Input::File => view! { <input type="file" /> }.into_any(),
         Input::Decimal | Input::Whole => {
             let (step, keys) = if matches!(input, Input::Whole) { ("1", "numeric") } else { ("any", "decimal") };
             view! { <input type="number" value=value min="0" step=step inputmode=keys /> }.into_any()
         }
-        Input::Lines => view! { <textarea></textarea> }.into_any(),
+        Input::Lines => view! { <textarea prop:value=(!value.is_empty()).then_some(value)></textarea> }.into_any(),
         Input::Script => {
             let value = (!value.is_empty()).then_some(value);
             view! { <textarea class="script" autocapitalize="none" spellcheck="false" prop:value=value></textarea> }

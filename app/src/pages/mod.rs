@@ -1,7 +1,9 @@
 //! A module for each address.
 
 mod activity;
+mod agents;
 mod approvals;
+mod artifacts;
 mod board;
 mod chat;
 mod overview;
@@ -14,7 +16,9 @@ mod workspace_settings;
 mod workspaces;
 
 pub(crate) use activity::ActivityPage;
-pub(crate) use approvals::ApprovalsPage;
+pub(crate) use agents::AgentsPage;
+pub(crate) use approvals::{ApprovalsPage, GrantsPage};
+pub(crate) use artifacts::{ArtifactPage, ArtifactsPage};
 pub(crate) use board::BoardPage;
 pub(crate) use chat::ChatPage;
 pub(crate) use overview::OverviewPage;

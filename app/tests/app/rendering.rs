@@ -18,6 +18,11 @@ fn board(operation: &str) -> Value {
     }
 }
 
+fn nothing(_: &str) -> Value {
+    let viewer = json!({ "mayWork": true, "mayApprove": true, "admin": true });
+    json!({ "workspaceBySlug": null, "task": null, "artifact": null, "agents": [], "viewer": viewer })
+}
+
 #[tokio::test]
 async fn a_name_stays_text_in_the_title_the_page_and_the_data() {
     let (status, html) = render("/w/shop", board).await;
@@ -50,8 +55,8 @@ async fn a_form_that_needs_the_wasm_cannot_be_submitted_without_it() {
 
 #[tokio::test]
 async fn what_does_not_exist_is_a_404_with_the_navigation() {
-    for path in ["/nowhere", "/w/nowhere", "/tasks/404"] {
-        let (status, html) = render(path, |_| json!({ "workspaceBySlug": null, "task": null, "agents": [] })).await;
+    for path in ["/nowhere", "/w/nowhere", "/tasks/404", "/artifacts/404"] {
+        let (status, html) = render(path, nothing).await;
         assert_eq!(status, StatusCode::NOT_FOUND, "{path}");
         assert!(html.contains("<nav") && html.contains("There is nothing at this address"), "{html}");
     }

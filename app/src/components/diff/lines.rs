@@ -39,21 +39,57 @@ pub(super) fn lines(scope: Scope, lines: &[DiffLine]) -> AnyView {
         let open = open && (line.new_number.is_some() || (scope.whole && line.old_number.is_some()));
         row(scope, line, open, open && std::mem::take(&mut tab_stop))
     };
-    // Side by side, each block is a grid in which the removed lines face those added after them.
-    let blocks = lines.chunk_by(|line, next| {
-        line.kind == next.kind || (line.kind, next.kind) == (DiffLineKind::Removed, DiffLineKind::Added)
-    });
-    let blocks = blocks.map(|block| view! { <div class="block">{block.iter().map(&mut row).collect_view()}</div> });
-    view! { <div class="lines" on:keydown=|event| _ = step(&event)>{blocks.collect_view()}</div> }.into_any()
+    view! { <div class="lines" on:keydown=|event| _ = step(&event)>{blocks(lines, &mut row)}</div> }.into_any()
+}
+
+/// For a diff that takes no comments.
+pub(crate) fn plain_lines(lines: &[DiffLine]) -> AnyView {
+    let mut row = |line: &DiffLine| {
+        draw(line, view! { <span data-old=line.old_number data-new=line.new_number></span> }.into_any(), None)
+    };
+    view! { <div class="lines">{blocks(lines, &mut row)}</div> }.into_any()
 }
 
 pub(super) fn focus(element: Option<Element>) -> Option<()> {
     element?.unchecked_into::<HtmlElement>().focus().ok()
 }
 
-/// The numbers and the sign are drawn by CSS, so that copying takes only the code.
+/// Side by side, each block is a grid in which the removed lines face those added after them.
+fn blocks(lines: &[DiffLine], row: &mut dyn FnMut(&DiffLine) -> AnyView) -> AnyView {
+    let blocks = lines.chunk_by(|line, next| {
+        line.kind == next.kind || (line.kind, next.kind) == (DiffLineKind::Removed, DiffLineKind::Added)
+    });
+    let block = |block: &[DiffLine]| view! { <div class="block">{block.iter().map(&mut *row).collect_view()}</div> };
+    blocks.map(block).collect_view().into_any()
+}
+
 fn row(scope: Scope, line: &DiffLine, open: bool, tab_stop: bool) -> AnyView {
-    let (old, new, html) = (line.old_number, line.new_number, line.html.clone());
+    let (old, new) = (line.old_number, line.new_number);
+    let place = move || Place {
+        path: Some(scope.path.get_value()),
+        line: new.or(old),
+        side: if new.is_some() { Side::New } else { Side::Old },
+    };
+    let numbers = StoredValue::new(DiffLine { html: String::new(), ..*line });
+    let is_here = move |place: &Place| scope.is_on(place, &numbers.read_value());
+    let discussed = Memo::new(move |_| scope.desk.entries.read().iter().any(|entry| is_here(&entry.place)));
+    let gutter = view! {
+        <button
+            data-old=old
+            data-new=new
+            aria-label=format!("Comment on {}", place().line_name())
+            tabindex=if tab_stop { "0" } else { "-1" }
+            disabled=!open
+            on:click=move |_| typing::begin(scope.desk, place())
+        ></button>
+    };
+    let thread = move || discussed.get().then(|| untrack(|| comments::thread(scope.desk, false, Box::new(is_here))));
+    draw(line, gutter.into_any(), Some(thread.into_any()))
+}
+
+/// The numbers and the sign are drawn by CSS, so that copying takes only the code.
+fn draw(line: &DiffLine, gutter: AnyView, thread: Option<AnyView>) -> AnyView {
+    let (old, html) = (line.old_number, line.html.clone());
     let class = match line.kind {
         DiffLineKind::Hunk => return view! { <code class="hunk" inner_html=html></code> }.into_any(),
         DiffLineKind::Context => "line context",
@@ -66,27 +102,12 @@ fn row(scope: Scope, line: &DiffLine, open: bool, tab_stop: bool) -> AnyView {
             <div class="line mirror" aria-hidden="true"><span data-old=old></span><code inner_html=html></code></div>
         }
     });
-    let place = move || Place {
-        path: Some(scope.path.get_value()),
-        line: new.or(old),
-        side: if new.is_some() { Side::New } else { Side::Old },
-    };
-    let numbers = StoredValue::new(DiffLine { html: String::new(), ..*line });
-    let is_here = move |place: &Place| scope.is_on(place, &numbers.read_value());
-    let discussed = Memo::new(move |_| scope.desk.entries.read().iter().any(|entry| is_here(&entry.place)));
     view! {
         {mirror}
         <div class=class>
-            <button
-                data-old=old
-                data-new=new
-                aria-label=format!("Comment on {}", place().line_name())
-                tabindex=if tab_stop { "0" } else { "-1" }
-                disabled=!open
-                on:click=move |_| typing::begin(scope.desk, place())
-            ></button>
+            {gutter}
             <code class=line.unterminated.then_some("unterminated") inner_html=html></code>
-            {move || discussed.get().then(|| untrack(|| comments::thread(scope.desk, false, Box::new(is_here))))}
+            {thread}
         </div>
     }
     .into_any()

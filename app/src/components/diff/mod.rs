@@ -20,7 +20,8 @@ use self::{
     source::{Diff, PAGE_FILES, Part},
 };
 pub(super) use self::{file::printable, source::ChangedFile};
-use super::{Button, LoadFailure, Notice, Tone, each};
+pub(crate) use self::{lines::plain_lines, source::DiffLine};
+use super::{Button, LoadFailure, Notice, Right, Rights, Tone, each};
 use crate::{
     api::{ById, ByIdFields, Query, once, schema},
     live::Change,
@@ -31,6 +32,7 @@ use crate::{
 struct DiscussionQuery {
     #[arguments(id: $id)]
     receipt: Option<Discussion>,
+    viewer: Rights,
 }
 
 #[derive(QueryFragment)]
@@ -81,7 +83,7 @@ pub(super) fn changes(receipt: Id, outline: Vec<ChangedFile>, merged: bool) -> A
         Query::new(operation, Change::is_event).view(move |data| {
             let first = data.get().receipt?;
             let discussion = Memo::new(move |_| data.get().receipt.unwrap_or_else(|| first.clone()));
-            Some(review(receipt, discussion, page, merged))
+            Some(review(receipt, discussion, page, merged, data.read().viewer.has(Right::Work)))
         })
     };
     let outline = move || {
@@ -96,11 +98,12 @@ fn review(
     discussion: Memo<Discussion>,
     page: RwSignal<Option<Page>>,
     merged: bool,
+    may_work: bool,
 ) -> AnyView {
     let desk = Desk {
         receipt,
         entries: Memo::new(move |_| discussion.read().entries(&receipt.read_value())),
-        takes_comments: Memo::new(move |_| !discussion.read().task.status.is_over()),
+        takes_comments: Memo::new(move |_| may_work && !discussion.read().task.status.is_over()),
         since: RwSignal::new(discussion.read().last_look.clone().filter(|_| !merged)),
         offset: RwSignal::new(0),
         sought: RwSignal::new(None),

@@ -81,8 +81,8 @@ pub(super) enum FileChange {
     Renamed,
 }
 
-#[derive(QueryFragment, Clone)]
-pub(super) struct DiffLine {
+#[derive(QueryFragment, Clone, PartialEq)]
+pub(crate) struct DiffLine {
     pub(super) kind: DiffLineKind,
     pub(super) old_number: Option<i32>,
     pub(super) new_number: Option<i32>,

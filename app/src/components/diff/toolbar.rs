@@ -44,7 +44,7 @@ pub(super) fn toolbar(desk: Desk, discussion: &Discussion) -> AnyView {
     }
     let layout = |label, split| tab(label, Box::new(move || side_by_side() == split), Box::new(move || lay_out(split)));
     view! {
-        <div class="toolbar">
+        <div class="diff-bar">
             <div class="tabs">{comparisons}</div>
             <div class="tabs wide-only">{layout("Unified", false)} {layout("Side by side", true)}</div>
         </div>

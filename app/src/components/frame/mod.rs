@@ -17,6 +17,7 @@ use self::{palette::Palette, shell::Shell, shortcuts::Shortcuts, sidebar::Sideba
 pub(crate) use self::{
     rights::{Allowed, Right, Rights, with_rights},
     shell::NewTaskWanted,
+    shortcuts::plain_key,
 };
 use super::{Dialog, FrozenBanner, Icon, WorkspaceState, page::Unread, when};
 use crate::{

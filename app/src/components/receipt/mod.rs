@@ -9,10 +9,10 @@ use leptos::prelude::*;
 pub(crate) use self::findings::CheckRun;
 use self::findings::{Check, CheckOutcome, Review, Verdict};
 use super::{
-    Badge, Icon, Prose, Tone,
+    Approval, Badge, Icon, Prose, Tone,
     diff::{self, ChangedFile},
 };
-use crate::{api::schema, words};
+use crate::{api::schema, clock::Time, words};
 
 #[derive(QueryFragment, Clone, PartialEq)]
 pub(crate) struct Receipt {
@@ -21,6 +21,9 @@ pub(crate) struct Receipt {
     pub(crate) checks_passed: Option<bool>,
     pub(crate) unchecked: bool,
     pub(crate) merged_commit: Option<String>,
+    pub(crate) approval: Option<Approval>,
+    pub(crate) asked_html: String,
+    pub(crate) created_at: Time,
     merged_by_github: bool,
     low_risk: bool,
     branch: String,

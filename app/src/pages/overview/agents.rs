@@ -1,12 +1,12 @@
 //! The agents by status, with what each is doing.
 
-use cynic::{Enum, Id, QueryFragment};
+use cynic::{Id, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
     api::schema,
-    clock::Time,
-    components::{LiveLine, each, task_link},
+    components::each,
+    pages::agents::{AgentStatus, CurrentTask},
 };
 
 /// Of one agent's. It can have as many as there are workers.
@@ -17,22 +17,7 @@ pub(super) struct Agent {
     id: Id,
     name: String,
     status: AgentStatus,
-    current_tasks: Vec<Task>,
-}
-
-#[derive(Enum, Clone, Copy, PartialEq)]
-enum AgentStatus {
-    Busy,
-    Idle,
-    Offline,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Task {
-    number: i32,
-    title: String,
-    activity: Option<String>,
-    activity_since: Option<Time>,
+    current_tasks: Vec<CurrentTask>,
 }
 
 #[component]
@@ -68,15 +53,7 @@ impl Agent {
     }
 
     fn busy(self) -> AnyView {
-        let task = |task: &Task| {
-            let activity = task.activity.clone().unwrap_or_else(|| "Working".into());
-            view! {
-                <li>
-                    <div class="doing">{task_link(task.number, &task.title)}</div>
-                    <LiveLine activity since=task.activity_since />
-                </li>
-            }
-        };
+        let task = |task: &CurrentTask| view! { <li>{task.view()}</li> };
         // It may be in a conversation, or in a workspace that is not the reader's.
         let rest = match self.current_tasks.len() {
             0 => Some("Busy".into()),

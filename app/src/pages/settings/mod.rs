@@ -1,6 +1,5 @@
-//! `/settings`: models, agents, chats, API tokens, and the reader's own choices.
+//! `/settings`: models, chats, API tokens, and the reader's own choices.
 
-mod agents;
 mod chats;
 mod fallbacks;
 mod models;
@@ -10,7 +9,6 @@ use cynic::{Operation, QueryFragment};
 use leptos::prelude::*;
 
 use self::{
-    agents::{Agent, Agents, Role, Roles},
     chats::{ChatAccount, ChatPlatform, PairedAccounts, Platforms, Strangers},
     fallbacks::Fallbacks,
     models::{ListedModel, Models},
@@ -47,8 +45,6 @@ struct Installation {
 #[cynic(graphql_type = "Query")]
 struct ForAdmins {
     models: Vec<ListedModel>,
-    roles: Vec<Role>,
-    agents: Vec<Agent>,
     chat_platforms: Vec<ChatPlatform>,
 }
 
@@ -61,16 +57,11 @@ pub(crate) fn SettingsPage() -> impl IntoView {
         let admin = data.read().viewer.admin;
         let installation = |data: Memo<ForAdmins>| {
             let models = Memo::new(move |_| data.get().models);
-            let roles = Memo::new(move |_| data.get().roles);
             view! {
                 <Section title="Models" id="model"><Models models /></Section>
                 <Show when=move || { models.read().len() > 1 }>
                     <Section title="Fallbacks"><Fallbacks models /></Section>
                 </Show>
-                <Section title="Roles"><Roles roles models /></Section>
-                <Section title="Agents">
-                    <Agents agents=Signal::derive(move || data.get().agents) roles models />
-                </Section>
                 <Section title="Chats" id="chats">
                     {move || view! { <Platforms platforms=data.get().chat_platforms /> }}
                 </Section>

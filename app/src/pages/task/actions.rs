@@ -1,12 +1,12 @@
-//! What a person can do to a task: assign, steer, pause, take up again, cancel or revert it.
+//! What a person can do to a task: assign, pause, take up again, cancel or revert it.
 
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 use leptos_router::hooks::use_navigate;
 
 use crate::{
-    api::{ById, ByIdFields, Mutation, Stage, TaskLink, schema},
-    components::{Button, Dialog, DialogState, Field, Fields, Form, Input, Notice, Problem, Role, Tone, role_choices},
+    api::{ById, ByIdFields, Mutation, TaskLink, schema},
+    components::{Button, Confirm, DialogState, Field, Fields, Form, Input, Problem, Role, role_choices},
 };
 
 #[derive(QueryVariables)]
@@ -60,20 +60,6 @@ struct RevertTask {
     revert_task: TaskLink,
 }
 
-#[derive(QueryVariables)]
-struct Steering {
-    id: Id,
-    message: String,
-}
-
-#[derive(QueryFragment)]
-#[cynic(graphql_type = "Mutation", variables = "Steering")]
-struct SteerTask {
-    #[arguments(id: $id, message: $message)]
-    #[cynic(rename = "steerTask", alias)]
-    _steered: TaskLink,
-}
-
 #[component]
 pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView {
     let fields = Fields::new("assign");
@@ -86,41 +72,6 @@ pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView 
             <Field fields name="role" label="Assign to" input=Input::Choice(role_choices(&agents)) value="coder">
                 <Button class="primary" starts=fields.mutation>"Assign"</Button>
             </Field>
-        </Form>
-    }
-}
-
-#[component]
-pub(super) fn Steer(task: StoredValue<Id>, stage: Signal<Stage>) -> impl IntoView {
-    let (fields, sent) = (Fields::new("steer"), RwSignal::new(false));
-    let steer = move || {
-        let steering = Steering { id: task.get_value(), message: fields.text("message") };
-        sent.set(false);
-        fields.mutation.tell_then(Operation::<SteerTask, _>::mutation(steering), move || {
-            fields.set("message", "");
-            sent.set(true);
-        });
-    };
-    let hint = Signal::<String>::derive(move || match stage.get() {
-        Stage::Plan | Stage::Code => "The agent reads it before its next turn.".into(),
-        Stage::PlanApproval => "A message sends the plan back to the agent.".into(),
-        _ => "A message sends the submitted work back to the agent, and voids its approval.".into(),
-    });
-    view! {
-        <Form fields class="steer" on_submit=steer>
-            <Field
-                fields
-                name="message"
-                label="Message to the agent"
-                input=Input::Lines
-                placeholder="Steer the agent"
-                required=true
-                hint
-                on:input=move |_| sent.set(false)
-            >
-                <Button starts=fields.mutation>"Send"</Button>
-            </Field>
-            {move || sent.get().then(|| view! { <Notice tone=Tone::Proven>"Sent to the agent."</Notice> })}
         </Form>
     }
 }
@@ -194,30 +145,5 @@ pub(super) fn Revert(task: StoredValue<Id>, possible: Signal<bool>) -> impl Into
         <Confirm title="Revert this task?" asking fields class="primary" yes="Yes, revert it" on_yes=revert>
             "A new task takes its change back. That goes through the pipeline like any other."
         </Confirm>
-    }
-}
-
-/// Asks before an action, whose consequences are the children.
-#[component]
-fn Confirm(
-    title: &'static str,
-    asking: DialogState,
-    fields: Fields,
-    class: &'static str,
-    yes: &'static str,
-    #[prop(into)] on_yes: Callback<()>,
-    children: ChildrenFn,
-) -> impl IntoView {
-    let consequences = StoredValue::new(children);
-    view! {
-        <Dialog title state=asking>
-            <Form fields on_submit=on_yes>
-                <p>{consequences.read_value()()}</p>
-                <div class="actions">
-                    <Button on_click=move || asking.finish()>"Keep it"</Button>
-                    <Button class starts=fields.mutation>{yes}</Button>
-                </div>
-            </Form>
-        </Dialog>
     }
 }

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 
-use crate::components::{Button, Cap, CapForm, Spend};
+use crate::components::{Button, Cap, CapForm, Right, Rights, Spend};
 
 #[component]
-pub(super) fn Budget(cap: Memo<Cap>, spend: Memo<Spend>) -> impl IntoView {
+pub(super) fn Budget(cap: Memo<Cap>, spend: Memo<Spend>, rights: Memo<Rights>) -> impl IntoView {
     let changing = RwSignal::new(false);
     let limit = move || {
         let cap = cap.read();
@@ -16,9 +16,11 @@ pub(super) fn Budget(cap: Memo<Cap>, spend: Memo<Spend>) -> impl IntoView {
         {move || cap.read().meter()}
         <div class="cap-line">
             <span class="muted grow">{limit}</span>
-            <Button class="quiet" on_click=move || changing.update(|changing| *changing = !*changing)>
-                {move || if changing.get() { "Keep cap" } else { "Change cap" }}
-            </Button>
+            <Show when=move || rights.read().has(Right::Approve)>
+                <Button class="quiet" on_click=move || changing.update(|changing| *changing = !*changing)>
+                    {move || if changing.get() { "Keep cap" } else { "Change cap" }}
+                </Button>
+            </Show>
         </div>
         <Show when=move || changing.get()>
             <CapForm cap=cap.get_untracked() place="change" label="Save" on_saved=move || changing.set(false) />

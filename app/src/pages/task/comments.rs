@@ -1,12 +1,12 @@
 //! What people have written on a task, oldest first. Comments on a commit stand with its diff.
 
-use cynic::{Id, Operation, QueryFragment, QueryVariables};
+use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
     api::{PageInfo, PageOf, PageOfFields, Query, schema},
     clock::Time,
-    components::{Ago, Button, Field, Fields, Form, Input, More, Prose},
+    components::{Ago, More, Prose},
     live::Change,
 };
 
@@ -31,24 +31,10 @@ struct CommentConnection {
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-struct Comment {
+pub(super) struct Comment {
     author: String,
     html: String,
     created_at: Time,
-}
-
-#[derive(QueryVariables)]
-struct Posting {
-    id: Id,
-    text: String,
-}
-
-#[derive(QueryFragment)]
-#[cynic(graphql_type = "Mutation", variables = "Posting")]
-struct Post {
-    #[arguments(id: $id, text: $text)]
-    #[cynic(rename = "commentOnTask", alias)]
-    _posted: Comment,
 }
 
 #[derive(Clone, Copy)]
@@ -63,28 +49,7 @@ impl Comments {
     }
 
     pub(super) fn view(self) -> AnyView {
-        let fields = Fields::new("remark");
-        let post = move || {
-            let posting = Posting { id: self.task.get_untracked(), text: fields.text("text") };
-            fields.mutation.tell_then(Operation::<Post, _>::mutation(posting), move || fields.set("text", ""));
-        };
-        view! {
-            <div class="rows">{self.rows()}</div>
-            <Form fields class="steer" on_submit=post>
-                <Field
-                    fields
-                    name="text"
-                    label="For the record"
-                    input=Input::Lines
-                    placeholder="Write a comment"
-                    required=true
-                    hint="For people and for the record. It wakes no agent."
-                >
-                    <Button starts=fields.mutation>"Post"</Button>
-                </Field>
-            </Form>
-        }
-        .into_any()
+        view! { <div class="rows">{self.rows()}</div> }.into_any()
     }
 
     fn page(task: Memo<Id>, after: Option<Memo<String>>) -> Self {

@@ -1,12 +1,12 @@
-//! Changing a task's priority, labels, files, dependencies and target.
+//! Changing a task's title, description, owner, priority, labels, files, dependencies and target.
 
 use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
-use super::Task;
+use super::state::{State, Task};
 use crate::{
-    api::{Priority, TaskLink, TaskStatus, schema},
-    components::{Button, DialogState, Field, Fields, Form, Input, TaskFields},
+    api::{PersonName, PersonNames, Priority, Query, TaskLink, TaskStatus, schema},
+    components::{DialogState, Field, Fields, Form, Input, Revision, TaskFields},
 };
 
 #[derive(QueryVariables)]
@@ -17,6 +17,10 @@ struct Updating {
 #[derive(InputObject)]
 struct UpdateTaskInput {
     id: Id,
+    title: Option<String>,
+    description: Option<String>,
+    owner_id: Option<Id>,
+    revision: Option<String>,
     priority: Option<Priority>,
     labels: Option<Vec<String>>,
     files: Option<Vec<String>>,
@@ -32,16 +36,32 @@ struct Update {
     _updated: TaskLink,
 }
 
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query")]
+struct Owners {
+    #[arguments(first: 200)]
+    people: PersonNames,
+}
+
 /// Sends only what was edited, since the task's agent may have claimed more files while the form was open.
 #[component]
-pub(super) fn EditTask(task: Task, editing: DialogState) -> impl IntoView {
-    let Task { id, card, facts, .. } = task;
+pub(super) fn EditTask(task: Memo<Task>, editing: DialogState) -> impl IntoView {
+    let Task { state: State { id, description, owner_id, .. }, card, facts } = task.get();
     let fields = Fields::new("edit");
+    let revision = Revision::new(fields, Signal::derive(move || task.read().state.revision.clone()));
+    let hint = if card.agent.is_some() && card.status != TaskStatus::Pending && !card.status.is_over() {
+        "Its agent is told of a new title or description, and work that it has submitted goes back to it."
+    } else {
+        "Markdown works."
+    };
     let (edited, pending) = (TaskFields(fields), card.status == TaskStatus::Pending);
     let needed: Vec<_> = facts.needed().iter().map(|task| format!("#{}", task.number)).collect();
     let needed = needed.join(", ");
     let target = facts.target_branch.clone().unwrap_or_default();
     let inputs = view! {
+        <Field fields name="title" label="Title" value=card.title.clone() required=true />
+        <Field fields name="description" label="Description" input=Input::Lines value=description.clone() hint />
+        {owner_field(fields, PersonName { id: owner_id.clone(), name: facts.owner.clone() })}
         <div class="pair">{edited.priority_field(card.priority)} {edited.labels_field(&card.labels)}</div>
         {edited.files_field(facts.workspace.id, Some(id.clone()), facts.files.clone())}
         {pending.then(|| edited.depends_on_field(needed.clone()))}
@@ -50,6 +70,10 @@ pub(super) fn EditTask(task: Task, editing: DialogState) -> impl IntoView {
     let save = move || {
         let input = UpdateTaskInput {
             id: id.clone(),
+            title: fields.changed("title", &card.title),
+            description: fields.changed("description", &description),
+            owner_id: fields.filled("ownerId").map(Id::new).filter(|chosen| *chosen != owner_id),
+            revision: Some(revision.take()),
             priority: edited.priority().filter(|&priority| priority != card.priority),
             labels: (fields.text("labels") != card.labels.join(", ")).then(|| edited.labels()),
             files: Some(edited.files()).filter(|files| *files != facts.files),
@@ -61,7 +85,18 @@ pub(super) fn EditTask(task: Task, editing: DialogState) -> impl IntoView {
     view! {
         <Form fields on_submit=save>
             {inputs}
-            <div class="actions"><Button class="primary" starts=fields.mutation>"Save"</Button></div>
+            {revision.actions("Save")}
         </Form>
     }
+}
+
+fn owner_field(fields: Fields, owner: PersonName) -> AnyView {
+    Query::new(|| Operation::<Owners>::query(()), |_| false).view(move |data| {
+        let mut people = data.get().people.nodes;
+        if people.iter().all(|person| person.id != owner.id) {
+            people.push(owner.clone());
+        }
+        let input = Input::Choice(people.into_iter().map(|person| (person.id.into_inner(), person.name)).collect());
+        view! { <Field fields name="ownerId" label="Owner" input value=owner.id.inner() /> }
+    })
 }

@@ -3,6 +3,7 @@
 use cynic::{Id, QueryFragment};
 use leptos::prelude::*;
 
+use super::state::ReadingFields;
 use crate::{
     api::{TaskLink, TaskStatus, schema},
     clock::Time,
@@ -10,10 +11,10 @@ use crate::{
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Task")]
+#[cynic(graphql_type = "Task", variables = "Reading")]
 pub(super) struct TaskFacts {
     pub(super) workspace: Workspace,
-    owner: String,
+    pub(super) owner: String,
     pub(super) files: Vec<String>,
     holds_files: bool,
     pub(super) target_branch: Option<String>,
@@ -22,8 +23,8 @@ pub(super) struct TaskFacts {
     feature_branch: Option<String>,
     pull_request: Option<PullRequest>,
     parent: Option<Relative>,
-    pub(super) subtasks: Vec<Relative>,
-    depends_on: Vec<Relative>,
+    pub(super) subtasks: Vec<Linked>,
+    depends_on: Vec<Linked>,
     dependents: Vec<Relative>,
     reverts: Option<Relative>,
     pub(super) reverted_by: Option<Relative>,
@@ -31,11 +32,13 @@ pub(super) struct TaskFacts {
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(variables = "Reading")]
 pub(super) struct Workspace {
     pub(super) id: Id,
     pub(super) slug: String,
     pub(super) name: String,
-    merge_queue: Vec<TaskLink>,
+    #[directives(include(if: $queued))]
+    merge_queue: Option<Vec<TaskLink>>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -49,20 +52,48 @@ struct PullRequest {
 #[cynic(graphql_type = "Task")]
 pub(super) struct Relative {
     pub(super) number: i32,
-    title: String,
+    pub(super) title: String,
     pub(super) status: TaskStatus,
+}
+
+/// A task with those that it waits for.
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Task")]
+pub(super) struct Linked {
+    number: i32,
+    title: String,
+    status: TaskStatus,
+    depends_on: Vec<Relative>,
 }
 
 impl TaskFacts {
     /// Apart from its subtasks.
-    pub(super) fn needed(&self) -> Vec<&Relative> {
-        self.depends_on.iter().filter(|task| !self.subtasks.contains(task)).collect()
+    pub(super) fn needed(&self) -> Vec<Relative> {
+        self.depends_on.iter().filter(|task| !self.subtasks.contains(task)).map(Linked::task).collect()
+    }
+
+    /// Pairs of a task and one that waits for it, around the task of this `card`.
+    pub(super) fn edges(&self, card: &Card) -> Vec<(Relative, Relative)> {
+        let own = Relative { number: card.number, title: card.title.clone(), status: card.status };
+        // A subtask that another waits for leads here by way of that one.
+        let leads_on = |linked: &&Linked| {
+            self.subtasks.contains(linked)
+                && self.subtasks.iter().any(|other| other.depends_on.contains(&linked.task()))
+        };
+        let direct = self.depends_on.iter().filter(|linked| !leads_on(linked));
+        let mut edges: Vec<_> = direct.map(|linked| (linked.task(), own.clone())).collect();
+        edges.extend(self.dependents.iter().map(|task| (own.clone(), task.clone())));
+        let others = self.depends_on.iter().filter(|linked| !self.subtasks.contains(linked));
+        for linked in self.subtasks.iter().chain(others) {
+            edges.extend(linked.depends_on.iter().map(|needed| (needed.clone(), linked.task())));
+        }
+        edges
     }
 
     pub(super) fn view(self, card: Card) -> AnyView {
-        let queue = &self.workspace.merge_queue;
+        let queue = self.workspace.merge_queue.as_deref().unwrap_or_default();
         let place = queue.iter().position(|task| task.number == card.number);
-        let needed = self.needed().into_iter().map(Relative::link).collect();
+        let needed = self.needed().iter().map(Relative::link).collect();
         let waiting = self.dependents.iter().filter(|&task| Some(task) != self.parent.as_ref());
         let start = match self.start_pull_request {
             Some(number) => Some(format!("Pull request {number}").into_any()),
@@ -88,6 +119,12 @@ impl TaskFacts {
             .one("Reverts", self.reverts.as_ref().map(Relative::link))
             .one(if reverted { "Reverted by" } else { "Its revert" }, self.reverted_by.as_ref().map(Relative::link))
             .view()
+    }
+}
+
+impl Linked {
+    pub(super) fn task(&self) -> Relative {
+        Relative { number: self.number, title: self.title.clone(), status: self.status }
     }
 }
 

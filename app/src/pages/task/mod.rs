@@ -4,67 +4,39 @@ mod actions;
 mod budget;
 mod calls;
 mod comments;
+mod composer;
 mod edit;
 mod facts;
+mod graph;
 mod history;
+mod layout;
 mod rounds;
+mod state;
+mod step;
 mod transcript;
 
-use cynic::{Id, Operation, QueryFragment};
+use cynic::{Id, Operation};
 use leptos::prelude::*;
 use leptos_router::hooks::use_params_map;
 
 use self::{
-    actions::{Assign, Cancel, Pause, Resume, Retry, Revert, Steer},
+    actions::{Assign, Cancel, Pause, Resume, Retry, Revert},
     budget::{Budget, OverBudget},
     calls::Calls,
     comments::Comments,
+    composer::Composer,
     edit::EditTask,
-    facts::{Relative, TaskFacts},
     history::History,
     rounds::Rounds,
+    state::{Reading, Remedy, Task, TaskQuery},
     transcript::Transcript,
 };
+use super::artifacts::{Filter, Shelf, UploadButton};
 use crate::{
-    api::{ById, ByIdFields, Mutation, Query, TaskLink, TaskStatus, schema},
+    api::{Mutation, Query, TaskLink},
     components::*,
     live::Change,
 };
-
-/// The light part of the page. The rounds and the transcript are large, so each is read on its own terms.
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query", variables = "ById")]
-struct TaskQuery {
-    #[arguments(id: $id)]
-    task: Option<Task>,
-    agents: Vec<Role>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Task {
-    id: Id,
-    description_html: String,
-    answer_html: Option<String>,
-    plan_html: Option<String>,
-    stages: Vec<TaskStage>,
-    paused: bool,
-    cap: Cap,
-    #[cynic(rename = "pendingApproval", alias)]
-    asked: Option<Question>,
-    #[cynic(spread)]
-    card: Card,
-    over_budget: bool,
-    #[cynic(spread)]
-    facts: TaskFacts,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Approval")]
-struct Question {
-    #[cynic(spread)]
-    approval: Approval,
-    plan: Option<Plan>,
-}
 
 #[derive(Clone, Copy)]
 struct Parts {
@@ -72,43 +44,7 @@ struct Parts {
     transcript: Transcript,
     comments: Comments,
     history: History,
-}
-
-/// What gets a task that stands still going again.
-#[derive(Clone, Copy, PartialEq)]
-enum Remedy {
-    Assign,
-    Resume,
-    RaiseCap,
-    Retry,
-}
-
-impl Task {
-    fn remedy(&self) -> Option<Remedy> {
-        match self.card.status {
-            TaskStatus::Pending if self.card.agent.is_none() && self.facts.subtasks.is_empty() => Some(Remedy::Assign),
-            TaskStatus::Blocked if self.paused => Some(Remedy::Resume),
-            TaskStatus::Blocked if self.over_budget => Some(Remedy::RaiseCap),
-            TaskStatus::Blocked | TaskStatus::Cancelled | TaskStatus::Failed => Some(Remedy::Retry),
-            _ => None,
-        }
-    }
-
-    fn can_pause(&self) -> bool {
-        matches!(self.card.status, TaskStatus::Assigned | TaskStatus::InProgress | TaskStatus::Review)
-            && self.asked.is_none()
-    }
-
-    /// A retry has a comment of its own.
-    fn can_steer(&self) -> bool {
-        !self.card.status.is_over() && self.card.agent.is_some() && self.remedy() != Some(Remedy::Retry)
-    }
-
-    fn can_revert(&self) -> bool {
-        let given_up = |revert: &Relative| matches!(revert.status, TaskStatus::Cancelled | TaskStatus::Failed);
-        let merged = self.stages.last().is_some_and(|delivery| delivery.state == StageState::Done);
-        merged && self.facts.reverted_by.as_ref().is_none_or(given_up)
-    }
+    artifacts: Shelf,
 }
 
 #[component]
@@ -117,24 +53,30 @@ pub(crate) fn TaskPage() -> impl IntoView {
     let id = Memo::new(move |_| Id::new(params.read().get("id").unwrap_or_default()));
     // Another task's event can be a dependency that moved on.
     let cares = move |change: &Change| change.is_event() || change.concerns_task(&id.read_untracked());
-    let query = Query::new(move || Operation::<TaskQuery, _>::query(ById { id: id.get() }), cares);
+    let queued = RwSignal::new(false);
+    let query =
+        Query::new(move || Operation::<TaskQuery, _>::query(Reading { id: id.get(), queued: queued.get() }), cares);
     let parts = Parts {
         rounds: Rounds::new(id),
         transcript: Transcript::new(id),
         comments: Comments::new(id),
         history: History::new(id),
+        artifacts: Shelf::new(Memo::new(move |_| Filter::of_task(id.get()))),
     };
     query.view(move |data| {
         let agents = Signal::derive(move || data.read().agents.clone());
+        let rights = Memo::new(move |_| data.read().viewer);
+        Effect::new(move || queued.set(data.read().task().is_some_and(|task| task.is_merging())));
         view! {
-            {each(move || data.get().task, |task| task.id.inner().into(), move |task| page(task, agents, parts))}
-            <Show when=move || data.read().task.is_none()><NotFound /></Show>
+            {each(move || data.read().task(), |task| task.state.id.inner().into(), move |task| page(task, agents, rights, parts))}
+            <Show when=move || data.read().task().is_none()><NotFound /></Show>
         }
     })
 }
 
-fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoView {
-    let id = StoredValue::new(task.read().id.clone());
+fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>, parts: Parts) -> impl IntoView {
+    let may_work = move || rights.read().has(Right::Work);
+    let id = StoredValue::new(task.read().state.id.clone());
     let status = move || task.read().card.status;
     let link = Signal::derive(move || {
         task.with(|Task { card, .. }| TaskLink { number: card.number, title: card.title.clone() })
@@ -144,13 +86,17 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
     let parent = view! { <a href=format!("/w/{}", workspace.slug)>{workspace.name}</a> }.into_any();
     let pausing = Mutation::new();
     let action = view! {
-        <Show when=move || task.read().can_pause()><Pause task=id pausing /></Show>
-        <Show when=move || !status().is_over()><Cancel task=id /></Show>
-        <Revert task=id possible=Signal::derive(move || task.read().can_revert()) />
+        <Show when=move || may_work() && task.read().can_pause()><Pause task=id pausing /></Show>
+        <Show when=move || may_work() && !status().is_over()><Cancel task=id /></Show>
+        <Revert task=id possible=Signal::derive(move || may_work() && task.read().can_revert()) />
     }
     .into_any();
-    let (cap, spend) = (Memo::new(move |_| task.read().cap.clone()), Memo::new(move |_| task.read().card.spend));
-    let remedy = Memo::new(move |_| task.read().remedy());
+    let (cap, spend) = (Memo::new(move |_| task.read().state.cap.clone()), Memo::new(move |_| task.read().card.spend));
+    let remedy = Memo::new(move |_| {
+        task.read()
+            .remedy()
+            .filter(|&remedy| if remedy == Remedy::RaiseCap { rights.read().has(Right::Approve) } else { may_work() })
+    });
     let remedy = move || {
         remedy.get().map(|remedy| match remedy {
             Remedy::Assign => view! { <Assign task=id agents=agents.get_untracked() /> }.into_any(),
@@ -161,16 +107,17 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
             Remedy::Retry => view! { <Retry task=id /> }.into_any(),
         })
     };
-    let asked = move || task.get().asked.filter(|asked| !asked.approval.is_merge());
+    let asked = move || task.get().state.asked.filter(|asked| !asked.is_merge());
     let prose = |title, html: Option<String>| {
         html.filter(|html| !html.is_empty()).map(|html| view! { <Section title><Prose html /></Section> })
     };
-    let description = Memo::new(move |_| Some(task.read().description_html.clone()));
+    let description = Memo::new(move |_| Some(task.read().state.description_html.clone()));
     // A plan that is all that was asked for is the answer too.
-    let plan =
-        Memo::new(move |_| task.with(|task| task.plan_html.clone().filter(|_| task.plan_html != task.answer_html)));
-    let subtasks = move || task.read().facts.subtasks.iter().map(Relative::row).collect::<Vec<_>>();
-    let answer = Memo::new(move |_| task.read().answer_html.clone());
+    let plan = Memo::new(move |_| {
+        task.with(|task| task.state.plan_html.clone().filter(|_| task.state.plan_html != task.state.answer_html))
+    });
+    let subtasks = move || task.read().facts.subtasks.iter().map(|subtask| subtask.task().row()).collect::<Vec<_>>();
+    let answer = Memo::new(move |_| task.read().state.answer_html.clone());
     view! {
         <Page title class="split task" parent action>
             <div class="lead">
@@ -178,7 +125,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
                     {move || standing(task.get())}
                     <Problem of=pausing />
                     {remedy}
-                    {each(asked, |asked| asked.approval.number.to_string(), |asked| question(asked.get()))}
+                    {each(asked, |asked| asked.number.to_string(), move |asked| question(task, asked))}
                 </div>
                 {move || prose("Description", description.get())}
                 {move || prose("Plan", plan.get())}
@@ -188,42 +135,47 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, parts: Parts) -> impl IntoV
                         <div class="rows">{subtasks}</div>
                     </Section>
                 </Show>
+                {graph::section(Memo::new(move |_| task.read().facts.edges(&task.read().card)), link.read().number)}
                 {parts.rounds.view(id)}
-                <Section title="Transcript">
-                    {parts.transcript.view()}
-                    <Show when=move || task.read().can_steer()>
-                        <Steer task=id stage=Signal::derive(move || task.read().card.stage) />
+                <Section title="Artifacts" id="task-artifacts">{parts.artifacts.view(None)}</Section>
+                <Section title="Transcript">{parts.transcript.view()}</Section>
+                <Section title="Comments" id="comments">
+                    {parts.comments.view()}
+                    <Show when=may_work>
+                        <Composer task=id steering=Memo::new(move |_| task.read().state.steering.clone()) />
                     </Show>
                 </Section>
-                <Section title="Comments">{parts.comments.view()}</Section>
                 <Calls task=id />
             </div>
             <aside>
-                {details(task, agents)}
-                <Section title="Spend"><Budget cap spend /></Section>
+                {details(task, agents, rights)}
+                <Section title="Spend"><Budget cap spend rights /></Section>
                 <Section title="History">{parts.history.view(link)}</Section>
             </aside>
         </Page>
     }
 }
 
-fn details(task: Memo<Task>, agents: Signal<Vec<Role>>) -> AnyView {
+fn details(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) -> AnyView {
     let (editing, adding) = (DialogState::default(), DialogState::default());
     view! {
         <div class="section">
             {move || task.get().facts.view(task.get().card)}
-            <div class="actions">
-                <Button on_click=move || editing.show()>"Edit"</Button>
-                <Show when=move || !task.read().card.status.is_over()>
-                    <Button on_click=move || adding.show()>"Add subtask"</Button>
-                </Show>
-            </div>
-            <Dialog title="Edit task" state=editing><EditTask task=task.get() editing /></Dialog>
+            <Show when=move || rights.read().has(Right::Work)>
+                <div class="actions">
+                    <Button on_click=move || editing.show()>"Edit"</Button>
+                    <Show when=move || !task.read().card.status.is_over()>
+                        <Button on_click=move || adding.show()>"Add subtask"</Button>
+                    </Show>
+                    <UploadButton label="Attach a file" to=task.with_untracked(Task::destination) />
+                </div>
+            </Show>
+            <Dialog title="Edit task" state=editing revision=Signal::derive(move || task.read().state.revision.clone())><EditTask task editing /></Dialog>
             <Dialog title="New subtask" state=adding>
                 <NewTask
                     workspace=task.get().facts.workspace.id
                     agents=agents.get()
-                    parent=task.get().id
+                    parent=task.get().state.id
                     on_created=move || adding.finish()
                 />
             </Dialog>
@@ -232,8 +184,8 @@ fn details(task: Memo<Task>, agents: Signal<Vec<Role>>) -> AnyView {
     .into_any()
 }
 
-fn standing(Task { card, stages, .. }: Task) -> impl IntoView {
-    let track = card.track(stages);
+fn standing(Task { card, state, .. }: Task) -> impl IntoView {
+    let track = card.track(state.stages);
     let tone = if card.needs_you() { Tone::NeedsYou } else { card.status.tone() };
     view! {
         {track}
@@ -242,12 +194,11 @@ fn standing(Task { card, stages, .. }: Task) -> impl IntoView {
     }
 }
 
-fn question(Question { approval, plan }: Question) -> impl IntoView {
-    let number = approval.number;
-    let asked = plan.map_or_else(|| view! { <Permit approval=approval.clone() /> }.into_any(), Plan::view);
+fn question(task: Memo<Task>, approval: Memo<Approval>) -> impl IntoView {
+    let (number, plan) = (approval.read().number, task.get().state.proposal.and_then(|proposal| proposal.plan));
     view! {
         <article class="approval" aria-label=format!("Approval #{number}")>
-            {asked}
+            {approval.get().matter(plan)}
             <Decision approval place=number.to_string() />
         </article>
     }

@@ -5,7 +5,6 @@ use leptos::prelude::*;
 
 use crate::{
     api::{ApprovalStatus, ById, ByIdFields, Query, schema},
-    clock::Time,
     components::*,
     live::Change,
     words,
@@ -22,17 +21,7 @@ struct RoundsQuery {
 struct Task {
     id: Id,
     spend: Spend,
-    receipts: Vec<Round>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Receipt")]
-struct Round {
-    approval: Option<Approval>,
-    asked_html: String,
-    created_at: Time,
-    #[cynic(spread)]
-    receipt: Receipt,
+    receipts: Vec<Receipt>,
 }
 
 #[derive(Clone, Copy)]
@@ -50,7 +39,7 @@ impl Rounds {
             let task = move || data.get().task.filter(|task| task.id == *shown.read_value());
             let rounds = move || task().map(|task| task.receipts).unwrap_or_default().into_iter().enumerate().rev();
             let count = move || rounds().len();
-            let round = move |numbered: Memo<(usize, Round)>| {
+            let round = move |numbered: Memo<(usize, Receipt)>| {
                 let number = numbered.read().0 + 1;
                 let cost = move || task().filter(|_| number == count()).map(|task| task.spend.cost());
                 round(number, Signal::derive(move || numbered.get().1), Memo::new(move |_| cost()))
@@ -58,7 +47,7 @@ impl Rounds {
             view! {
                 <Show when=move || count() != 0>
                     <Section title="Changes">
-                        {each(rounds, |(_, round)| round.receipt.id.inner().into(), round)}
+                        {each(rounds, |(_, round)| round.id.inner().into(), round)}
                     </Section>
                 </Show>
             }
@@ -67,21 +56,20 @@ impl Rounds {
 }
 
 /// Only the newest round has a `cost`, which is that of them all.
-fn round(number: usize, round: Signal<Round>, cost: Memo<Option<String>>) -> impl IntoView {
-    let (Round { asked_html, created_at, receipt, .. }, open) = (round.get(), cost.read().is_some());
-    let voided = move || cost.read().is_none() && round.read().receipt.merged_commit.is_none();
+fn round(number: usize, round: Signal<Receipt>, cost: Memo<Option<String>>) -> impl IntoView {
+    let (Receipt { asked_html, created_at, commit, .. }, open) = (round.get(), cost.read().is_some());
+    let voided = move || cost.read().is_none() && round.read().merged_commit.is_none();
     let approval = move || round.get().approval.filter(Approval::is_merge);
     let outcome = move || {
         approval().filter(|approval| matches!(approval.status, ApprovalStatus::Approved | ApprovalStatus::Rejected))
     };
-    let decision =
-        |asked: Memo<Approval>| view! { <Decision approval=asked.get() place=asked.get().number.to_string() /> };
+    let decision = |asked: Memo<Approval>| view! { <Decision approval=asked place=asked.get().number.to_string() /> };
     let badges = move || {
         let round = round.get();
         // A pass is no longer one, but a failure still says why there was another round.
         let result = result(&round).filter(|(tone, _)| !voided() || *tone == Tone::Failed);
         let badges = voided().then_some((Tone::Waiting, "Voided")).into_iter().chain(result);
-        (badges.map(|(tone, text)| view! { <Badge tone text /> }).collect_view(), round.receipt.warnings())
+        (badges.map(|(tone, text)| view! { <Badge tone text /> }).collect_view(), round.warnings())
     };
     let void =
         || view! { <Notice tone=Tone::Waiting>"Later work has voided these checks, reviews and decisions."</Notice> };
@@ -89,12 +77,12 @@ fn round(number: usize, round: Signal<Round>, cost: Memo<Option<String>>) -> imp
         <details class=move || if voided() { "approval round voided" } else { "approval round" } open=open>
             <summary>
                 <b>{format!("Round {number}")}</b>
-                <code class="muted">{words::short_commit(&receipt.commit)}</code>
+                <code class="muted">{words::short_commit(&commit)}</code>
                 {badges}
                 <Ago time=created_at />
             </summary>
             {move || voided().then(void)}
-            <Evidence receipt=Signal::derive(move || round.get().receipt) asked=asked_html cost>
+            <Evidence receipt=round asked=asked_html cost>
                 {move || outcome().map(|approval| view! { <Outcome approval /> })}
             </Evidence>
             {each(move || approval().filter(Approval::is_pending), |approval| approval.number.to_string(), decision)}
@@ -102,8 +90,8 @@ fn round(number: usize, round: Signal<Round>, cost: Memo<Option<String>>) -> imp
     }
 }
 
-fn result(Round { approval, receipt, .. }: &Round) -> Option<(Tone, &'static str)> {
-    Some(match approval {
+fn result(receipt: &Receipt) -> Option<(Tone, &'static str)> {
+    Some(match &receipt.approval {
         _ if receipt.merged_commit.is_some() => (Tone::Proven, "Merged"),
         _ if receipt.checks_passed == Some(false) => (Tone::Failed, "Check failed"),
         _ if receipt.changes_requested() => (Tone::Failed, "Changes requested"),

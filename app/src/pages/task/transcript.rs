@@ -1,14 +1,22 @@
 //! What a task's agents were told, said and did. It only grows, so each step is read once.
 
-use cynic::{Enum, Id, Operation, QueryFragment};
-use leptos::prelude::*;
+use std::time::Duration;
 
+use cynic::{Id, Operation, QueryFragment};
+use icondata_lu::LuArrowDown;
+use leptos::{html::Div, prelude::*};
+
+use super::step::Step;
 use crate::{
-    api::{Agent, PageInfo, PageOf, PageOfFields, Query, schema},
-    clock::Time,
-    components::{Ago, Output, Prose},
-    live::Change,
+    api::{PageInfo, PageOf, PageOfFields, Query, schema},
+    components::{Button, Icon},
+    live::{Change, Live, Writing},
 };
+
+/// How long the text of a turn that has ended waits for its step. One that was cut off gets none.
+const LINGER: Duration = Duration::from_secs(1);
+/// From this many pixels above the end, the way back is offered.
+const AWAY: i32 = 48;
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query", variables = "PageOf")]
@@ -29,31 +37,6 @@ struct Task {
 struct StepConnection {
     nodes: Vec<Step>,
     page_info: PageInfo,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Step {
-    id: Id,
-    kind: StepKind,
-    agent: Agent,
-    html: Option<String>,
-    tool: Option<ToolUse>,
-    created_at: Time,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct ToolUse {
-    label: String,
-    output: String,
-    failed: bool,
-}
-
-#[derive(Enum, Clone, Copy, PartialEq)]
-enum StepKind {
-    Prompt,
-    Prose,
-    Tool,
-    Compaction,
 }
 
 /// The steps that have been read so far.
@@ -80,6 +63,7 @@ impl Transcript {
             Operation::query(PageOf { id, after })
         };
         let query = Query::new(operation, move |change: &Change| change.concerns_task(&task.read_untracked()));
+        watch(task);
         Self { story, query }
     }
 
@@ -90,16 +74,24 @@ impl Transcript {
             absorb();
             Effect::new(absorb);
             let places = move || story.read().steps.iter().map(|step| step.id.clone()).enumerate().collect::<Vec<_>>();
+            let (scroller, away) = (NodeRef::<Div>::new(), RwSignal::new(false));
+            // It counts from its end, upwards in negative numbers.
+            let scrolled = move |_| away.set(scroller.get().is_some_and(|scroller| scroller.scroll_top() < -AWAY));
+            let follow = move || _ = scroller.get().map(|scroller| scroller.set_scroll_top(0));
             view! {
-                <div class="follow-end transcript" tabindex="0">
+                <div class="follow-end transcript" tabindex="0" node_ref=scroller on:scroll=scrolled>
                     <div>
                         <For
                             each=places
                             key=|(_, id)| id.clone()
                             children=move |(index, _)| story.read_untracked().step(index)
                         />
+                        {writing(story)}
                         <p class="if-empty">"What the agents say and do will appear here once one starts."</p>
                     </div>
+                </div>
+                <div class="to-the-end" hidden=move || !away.get()>
+                    <Button on_click=follow><Icon icon=LuArrowDown /> "Jump to the end"</Button>
                 </div>
             }
         })
@@ -121,34 +113,42 @@ impl Story {
     }
 
     fn step(&self, index: usize) -> Option<AnyView> {
-        let Step { kind, agent, html, tool, created_at, .. } = self.steps.get(index)?.clone();
-        let takes_over = self.steps[..index].last().is_none_or(|before| before.agent != agent);
-        let speaker = takes_over.then(|| view! { <p class="speaker"><b>{agent.name}</b> <Ago time=created_at /></p> });
-        let html = html.unwrap_or_default();
-        let body = match (kind, tool) {
-            (_, Some(tool)) => tool_use(tool),
-            (StepKind::Prompt, _) => {
-                view! { <details class="prompt"><summary>"Was given instructions"</summary> <Prose html /></details> }
-                    .into_any()
-            }
-            (StepKind::Compaction, _) => {
-                view! { <p class="compaction">"Earlier steps were shortened to fit the model's context"</p> }.into_any()
-            }
-            _ => view! { <Prose html /> }.into_any(),
-        };
-        Some((speaker, body).into_any())
+        Some(self.steps.get(index)?.clone().view(self.steps[..index].last()))
     }
 }
 
-fn tool_use(ToolUse { label, output, failed }: ToolUse) -> AnyView {
-    view! {
-        <details class="tool">
-            <summary>
-                <span class="doing">{label}</span>
-                {failed.then(|| view! { <span class="failed">"failed"</span> })}
-            </summary>
-            <Output text=output />
-        </details>
-    }
-    .into_any()
+/// The text that is being written. It stays a moment after its turn, until the step that holds it has been read.
+fn writing(story: RwSignal<Story>) -> AnyView {
+    let (live, shown) = (expect_context::<Live>(), RwSignal::new(None::<Writing>));
+    let settle = move || {
+        if live.writing.read_untracked().is_none() {
+            shown.try_set(None);
+        }
+    };
+    Effect::new(move || match live.writing.get() {
+        Some(writing) => shown.set(Some(writing)),
+        None => set_timeout(settle, LINGER),
+    });
+    Effect::new(move || {
+        story.track();
+        settle();
+    });
+    let paragraph = move || {
+        let Writing { agent, text } = shown.get()?;
+        let takes_over = story.read().steps.last().is_none_or(|last| last.agent.name != agent);
+        Some(view! {
+            {takes_over.then(|| view! { <p class="speaker"><b>{agent}</b></p> })}
+            <p class="writing verbatim">{text}</p>
+        })
+    };
+    paragraph.into_any()
+}
+
+/// Has the socket bring what the task's agent writes, for as long as the page is open.
+fn watch(task: Memo<Id>) {
+    let watched = expect_context::<Live>().watched;
+    Effect::new(move || {
+        watched.set(Some(task.get()));
+        on_cleanup(move || _ = watched.try_set(None));
+    });
 }

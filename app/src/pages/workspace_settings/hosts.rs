@@ -4,7 +4,7 @@ use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use crate::{
-    api::{Mutation, WorkspaceLink, schema},
+    api::{WorkspaceLink, schema},
     components::*,
 };
 
@@ -28,20 +28,6 @@ struct AllowHost {
     #[arguments(workspaceId: $workspace, host: $host, private: $private)]
     #[cynic(rename = "allowHost", alias)]
     _allowed: WorkspaceLink,
-}
-
-#[derive(QueryVariables)]
-struct Revoking {
-    workspace: Id,
-    host: String,
-}
-
-#[derive(QueryFragment)]
-#[cynic(graphql_type = "Mutation", variables = "Revoking")]
-struct RevokeHost {
-    #[arguments(workspaceId: $workspace, host: $host)]
-    #[cynic(rename = "revokeHost", alias)]
-    _revoked: WorkspaceLink,
 }
 
 #[component]
@@ -78,23 +64,6 @@ pub(super) fn Hosts(workspace: StoredValue<Id>, hosts: Signal<Vec<AllowedHost>>)
     }
 }
 
-fn row(workspace: StoredValue<Id>, AllowedHost { host, private, granted_by }: AllowedHost) -> impl IntoView {
-    let (revoking, name) = (Mutation::new(), host.clone());
-    let revoke = Callback::new(move |()| {
-        let variables = Revoking { workspace: workspace.get_value(), host: host.clone() };
-        revoking.tell(Operation::<RevokeHost, _>::mutation(variables));
-    });
-    view! {
-        <div class="row slim">
-            <div class="grow">
-                <p class="title">
-                    <code>{name}</code>
-                    {private.then(|| view! { <Badge tone=Tone::NeedsYou text="Private address" /> })}
-                </p>
-                <Problem of=revoking />
-            </div>
-            <span class="muted">{format!("by {granted_by}")}</span>
-            <Allowed to=Right::Approve><Button class="quiet" starts=revoking on_click=revoke>"Revoke"</Button></Allowed>
-        </div>
-    }
+fn row(workspace: StoredValue<Id>, AllowedHost { host, private, granted_by }: AllowedHost) -> AnyView {
+    grant_row(workspace.get_value(), host, private, format!("Granted by {granted_by}"))
 }

@@ -1,0 +1,166 @@
+//! Creating and changing an agent.
+
+use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
+use leptos::prelude::*;
+
+use super::{
+    Roster,
+    agent::{Agent, AgentStatus},
+    models::Models,
+};
+use crate::{
+    api::{self, schema},
+    components::{DialogState, Field, Fields, Form, Input, Revision},
+    words,
+};
+
+/// There is only one, so it can neither get a second agent nor go offline.
+const CONCIERGE: &str = "concierge";
+
+#[derive(QueryVariables)]
+struct Creating {
+    name: String,
+    role: String,
+    model_id: Option<Id>,
+    capabilities: Option<Vec<String>>,
+    instructions: Option<String>,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Creating")]
+struct CreateAgent {
+    #[arguments(name: $name, role: $role, modelId: $model_id, capabilities: $capabilities, instructions: $instructions)]
+    #[cynic(rename = "createAgent", alias)]
+    _created: api::Agent,
+}
+
+#[derive(QueryVariables)]
+struct Updating {
+    input: UpdateAgentInput,
+}
+
+#[derive(InputObject)]
+struct UpdateAgentInput {
+    id: Id,
+    name: Option<String>,
+    capabilities: Option<Vec<String>>,
+    instructions: Option<String>,
+    offline: Option<bool>,
+    revision: Option<String>,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Updating")]
+struct UpdateAgent {
+    #[arguments(input: $input)]
+    #[cynic(rename = "updateAgent", alias)]
+    _updated: api::Agent,
+}
+
+#[derive(QueryVariables)]
+struct Giving {
+    id: Id,
+    model_id: Option<Id>,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Giving")]
+struct SetAgentModel {
+    #[arguments(id: $id, modelId: $model_id)]
+    #[cynic(rename = "setAgentModel", alias)]
+    _given: api::Agent,
+}
+
+/// Without an `agent`, it creates one.
+#[component]
+pub(super) fn AgentForm(
+    #[prop(optional)] agent: Option<Memo<Agent>>,
+    roster: Roster,
+    editing: DialogState,
+) -> impl IntoView {
+    let old = agent.map(|agent| agent.get());
+    let fields = Fields::new(format!("edit-agent-{}", old.as_ref().map(Agent::key).unwrap_or_default()));
+    let revision =
+        Revision::new(fields, Signal::derive(move || agent.map(|agent| agent.get().revision).unwrap_or_default()));
+    let text = |read: fn(&Agent) -> String| old.as_ref().map(read).unwrap_or_default();
+    let standing = match &old {
+        Some(old) if old.role == CONCIERGE => ().into_any(),
+        Some(old) => {
+            let input = Input::choice([("on", "Takes work"), ("off", "Offline: gets no new work")]);
+            let value = if old.status == AgentStatus::Offline { "off" } else { "on" };
+            view! { <Field fields name="offline" label="Availability" input value /> }.into_any()
+        }
+        None => {
+            let roles = roster.roles.get().into_iter().filter(|role| role.name != CONCIERGE);
+            let input = Input::Choice(roles.map(|role| (role.name.clone(), words::role(&role.name))).collect());
+            view! { <Field fields name="role" label="Role" input value="coder" /> }.into_any()
+        }
+    };
+    let inputs = view! {
+        <Field fields name="name" label="Name" value=text(|old| old.name.clone()) required=true />
+        <div class="pair">
+            {standing}
+            {roster.models.field(fields, old.as_ref().and_then(|old| old.model_id.clone()), "Its role's model")}
+        </div>
+        <Field
+            fields
+            name="capabilities"
+            label="Capabilities"
+            value=text(|old| old.capabilities.join(", "))
+            placeholder="Such as rust, databases"
+        />
+        <Field
+            fields
+            name="instructions"
+            label="Instructions"
+            input=Input::Lines
+            value=text(|old| old.instructions.clone())
+            hint="Added to its role's prompt, from its next run on."
+        />
+    };
+    let label = if old.is_some() { "Save" } else { "Create agent" };
+    let save = move || match &old {
+        Some(old) => {
+            let (id, old_model) = (old.id.clone(), old.model_id.clone());
+            fields
+                .mutation
+                .tell_then(update(fields, old, revision), move || give_model(fields, id, old_model, editing));
+        }
+        None => fields.mutation.tell_then(create(fields), move || editing.finish()),
+    };
+    view! { <Form fields on_submit=save>{inputs} {revision.actions(label)}</Form> }
+}
+
+fn create(fields: Fields) -> Operation<CreateAgent, Creating> {
+    Operation::mutation(Creating {
+        name: fields.text("name"),
+        role: fields.text("role"),
+        model_id: Models::chosen(fields),
+        capabilities: Some(fields.items("capabilities", &[','])),
+        instructions: fields.filled("instructions"),
+    })
+}
+
+/// Of only what was edited.
+fn update(fields: Fields, old: &Agent, revision: Revision) -> Operation<UpdateAgent, Updating> {
+    let input = UpdateAgentInput {
+        id: old.id.clone(),
+        name: fields.changed("name", &old.name),
+        capabilities: Some(fields.items("capabilities", &[','])).filter(|new| *new != old.capabilities),
+        instructions: fields.changed("instructions", &old.instructions),
+        offline: Some(fields.text("offline") == "off").filter(|&new| new != (old.status == AgentStatus::Offline)),
+        revision: Some(revision.take()),
+    };
+    Operation::mutation(Updating { input })
+}
+
+/// In a request of its own, since the server goes on to a mutation's second field after refusing its first.
+fn give_model(fields: Fields, id: Id, old: Option<Id>, editing: DialogState) {
+    match Models::chosen(fields) {
+        model_id if model_id == old => editing.finish(),
+        model_id => {
+            let operation = Operation::<SetAgentModel, _>::mutation(Giving { id, model_id });
+            fields.mutation.tell_then(operation, move || editing.finish());
+        }
+    }
+}
