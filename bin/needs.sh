@@ -65,6 +65,14 @@ need_python_packages() {
     echo "$wanted" > "$2/installed"
 }
 
+# Chromium, and Playwright to drive it.
+need_browser() {
+    need_packages "${CHROMIUM:-chromium}:chromium" npm:npm
+    # npm writes that file each time that it installs.
+    [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] ||
+        npm ci --prefix end2end --no-audit --no-fund >&2
+}
+
 # The tests that let hours pass preload it into the server. They run only on Linux.
 need_libfaketime() {
     [[ $OSTYPE == darwin* ]] || need_packages "/usr/lib/$(uname -m)-linux-gnu/faketime/libfaketimeMT.so.1:libfaketime"

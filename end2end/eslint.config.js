@@ -6,10 +6,10 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["end2end/{bench,playwright-report,test-results}"]),
+  globalIgnores(["end2end/{playwright-report,test-results}"]),
   js.configs.recommended,
   {
-    files: ["end2end/**/*.ts", "frontend/*.js"],
+    files: ["end2end/**/*.ts", "end2end/*/*.js", "frontend/*.js"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: "tsconfig.json", tsconfigRootDir: import.meta.dirname } },
     rules: {

@@ -1,7 +1,6 @@
-import { existsSync } from "node:fs";
-import path from "node:path";
-
 import { defineConfig } from "@playwright/test";
+
+import { launchOptions } from "./support/chromium.js";
 
 export default defineConfig({
   testDir: "tests",
@@ -16,17 +15,6 @@ export default defineConfig({
   use: {
     actionTimeout: 30_000,
     screenshot: "only-on-failure",
-    launchOptions: {
-      executablePath: chromium(),
-      args: ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
-    },
+    launchOptions,
   },
 });
-
-function chromium(): string {
-  const name = process.env.CHROMIUM || "chromium";
-  const folders = name.includes("/") ? ["."] : (process.env.PATH ?? "").split(path.delimiter);
-  const found = folders.map((folder) => path.resolve(folder, name)).find((file) => existsSync(file));
-  if (!found) throw new Error(`${name} was not found. Install Chromium, or set CHROMIUM to its path.`);
-  return found;
-}

@@ -1,6 +1,7 @@
 //! Muster beside its peers: a row for each product, a column for each figure, and Muster's lead in the last rows.
 
 use crate::figure::{Unit, median};
+use crate::table::markdown;
 
 /// `T` is what one repeat measured of one product.
 pub(crate) struct Comparison<T> {
@@ -54,14 +55,7 @@ impl<T> Comparison<T> {
     }
 
     pub(crate) fn markdown(self) -> String {
-        let mut lines = vec![String::from("|"); self.columns[0].len() + 1];
-        for (index, mut cells) in self.columns.into_iter().enumerate() {
-            let width = cells.iter().map(String::len).max().unwrap_or_default();
-            cells.insert(1, format!("{:->width$}", if index == 0 { "" } else { ":" }));
-            for (line, cell) in lines.iter_mut().zip(cells) {
-                *line += &if index == 0 { format!(" {cell:<width$} |") } else { format!(" {cell:>width$} |") };
-            }
-        }
-        lines.join("\n") + "\n"
+        let row = |index: usize| self.columns.iter().map(|cells| cells[index].clone()).collect();
+        markdown(&(0..self.columns[0].len()).map(row).collect::<Vec<_>>())
     }
 }

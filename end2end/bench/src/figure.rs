@@ -1,5 +1,7 @@
 //! Summing up samples, and showing the result.
 
+use std::time::Instant;
+
 #[derive(Clone, Copy)]
 pub(crate) enum Unit {
     Seconds,
@@ -24,6 +26,18 @@ impl Unit {
             Self::Rate => one / other,
         }
     }
+}
+
+/// How long a job takes.
+pub(crate) async fn seconds(job: impl Future) -> f64 {
+    let began = Instant::now();
+    job.await;
+    began.elapsed().as_secs_f64()
+}
+
+/// `100,000`.
+pub(crate) fn grouped(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
 }
 
 /// Of an even number, the lower of the middle two.

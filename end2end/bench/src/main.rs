@@ -7,6 +7,7 @@ mod figure;
 mod git;
 mod rounds;
 mod runs;
+mod scale;
 mod start;
 mod table;
 
@@ -26,12 +27,15 @@ struct Options {
     /// Installs the peers, and measures them on the same work.
     #[arg(long)]
     peers: bool,
-    /// How many turns each product gets at the jobs that have peers.
+    /// How many turns each product gets at the jobs that have peers. `scale` takes ten samples for each.
     #[arg(long, value_name = "N", default_value = "3")]
     repeats: NonZeroUsize,
+    /// The size of the large installation in `scale`. `board` stops at 10,000.
+    #[arg(long, value_name = "N", default_value = "100000")]
+    tasks: usize,
     #[arg(long, hide = true)]
     binary: PathBuf,
-    /// Holds a virtual environment for each file in `peers/requirements`.
+    /// Holds a virtual environment for each file in `peers/requirements`, and Paperclip.
     #[arg(long, hide = true)]
     peers_folder: PathBuf,
 }
@@ -44,11 +48,12 @@ enum Group {
     Rounds,
     Git,
     Board,
+    Scale,
 }
 
 #[tokio::main]
 async fn main() {
-    let Options { groups, peers, repeats, binary, peers_folder } = Options::parse();
+    let Options { groups, peers, repeats, tasks, binary, peers_folder } = Options::parse();
     let groups = if groups.is_empty() { Group::value_variants() } else { &groups };
     let peers = peers.then_some(peers_folder.as_path());
     let table = Table::begin();
@@ -59,7 +64,8 @@ async fn main() {
             Group::Runs => runs::measure(&binary, &table).await,
             Group::Rounds => rounds::measure(&binary, peers, repeats, &table).await,
             Group::Git => git::measure(&binary, &table).await,
-            Group::Board => board::measure(&binary, &table).await,
+            Group::Board => board::measure(&binary, peers, repeats, tasks, &table).await,
+            Group::Scale => scale::measure(&binary, repeats, tasks, &table).await,
         }
     }
     table.end();

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use muster_testkit::World;
+use reqwest::header::ACCEPT_ENCODING;
 
 use crate::Table;
+use crate::figure::Unit;
 
 const STARTS: usize = 20;
 const IDLE: Duration = Duration::from_secs(10);
@@ -26,6 +28,12 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
     let used = processor_time(world.pid()).saturating_sub(before);
     table.value("Idle memory, with Telegram connected", &resident(&world));
     table.value("Processor time in 10 idle seconds", &format!("{:.2} ms", used.as_secs_f64() * 1000.0));
+    for (encoding, name) in [("br", "brotli"), ("gzip", "gzip")] {
+        table.value(
+            &format!("Size of the WASM as served, {name}"),
+            &Unit::Bytes.show(wasm_bytes(&world, encoding).await),
+        );
+    }
     table.value(
         "Size of the binary",
         &format!("{:.1} MB", fs::metadata(binary).expect("the binary").len() as f64 / 1e6),
@@ -34,6 +42,13 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
 
 pub(crate) fn resident(world: &World) -> String {
     format!("{:.1} MB", world.resident_bytes() as f64 / 1e6)
+}
+
+async fn wasm_bytes(world: &World, encoding: &str) -> f64 {
+    let page = world.get("/login").send().await.expect("a page").text().await.expect("its body");
+    let wasm = page.split('\'').find(|part| part.ends_with(".wasm")).expect("the WASM's address");
+    let response = world.get(wasm).header(ACCEPT_ENCODING, encoding).send().await.expect("the WASM");
+    response.bytes().await.expect("its body").len() as f64
 }
 
 /// Of the threads that are alive.

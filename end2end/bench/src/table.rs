@@ -48,3 +48,17 @@ impl Table {
         println!("| {job:<58} | {median:>12} | {high:>10} | {samples:>7} |");
     }
 }
+
+/// A whole table at once. The first row is the heading, and all columns but the first are figures.
+pub(crate) fn markdown(rows: &[Vec<String>]) -> String {
+    let mut lines = vec![String::from("|"); rows.len() + 1];
+    for index in 0..rows[0].len() {
+        let mut cells: Vec<_> = rows.iter().map(|row| row[index].clone()).collect();
+        let width = cells.iter().map(String::len).max().unwrap_or_default();
+        cells.insert(1, format!("{:->width$}", if index == 0 { "" } else { ":" }));
+        for (line, cell) in lines.iter_mut().zip(cells) {
+            *line += &if index == 0 { format!(" {cell:<width$} |") } else { format!(" {cell:>width$} |") };
+        }
+    }
+    lines.join("\n") + "\n"
+}
