@@ -2,6 +2,8 @@
 
 use muster_testkit::{Hold, Reply, Role};
 use serde_json::json;
+use sqlx::ConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
 
 use crate::{Shop, reason, welcome};
 
@@ -106,4 +108,37 @@ async fn an_agent_is_busy_with_its_task_while_its_model_answers() {
     hold.release();
     shop.world.await_status(&task, "COMPLETED").await;
     assert_eq!(coder().await["status"], "IDLE");
+}
+
+#[tokio::test]
+async fn what_is_blocked_or_over_budget_is_a_problem_and_what_is_paused_is_not() {
+    let (shop, hold) = (Shop::open().await, Hold::new());
+    shop.world.model.play(Role::Coder, [Reply::refusal("No.").held(&hold)]);
+    let paused = shop.task().await;
+    hold.reached().await;
+    shop.change(&format!("moveTask(id: {}, to: BLOCKED) {{ id }}", paused.id)).await;
+    hold.release();
+    let (refused, poor) = (shop.task().await, shop.task_with("Poor", json!({ "budgetTokens": 10 })).await);
+    for task in [&refused, &poor] {
+        shop.world.await_status(task, "BLOCKED").await;
+    }
+
+    let expected = json!([{ "kind": "OVER_BUDGET", "task": { "id": poor.id } }, { "kind": "BLOCKED", "task": { "id": refused.id } }]);
+    assert_eq!(shop.read("problems { kind task { id } }").await, expected);
+}
+
+#[tokio::test]
+async fn a_task_that_holds_a_worker_and_shows_no_sign_of_life_is_stuck() {
+    let (shop, hold) = (Shop::open().await, Hold::new());
+    shop.world.model.play(Role::Coder, [Reply::text("Late.").held(&hold)]);
+    shop.task().await;
+    hold.reached().await;
+    assert_eq!(shop.read("problems { kind }").await, json!([]));
+
+    let mut database = SqliteConnectOptions::new().filename(shop.world.data().join("muster.db")).connect().await.unwrap();
+    let backdate = "UPDATE tasks SET updated_at = '2020-01-01T00:00:00+00:00', activity_since = NULL;
+        UPDATE steps SET created_at = '2020-01-01T00:00:00+00:00'";
+    sqlx::raw_sql(backdate).execute(&mut database).await.unwrap();
+
+    assert_eq!(shop.read("problems { kind }").await, json!([{ "kind": "STUCK" }]));
 }

@@ -21,13 +21,22 @@ static SANITISER: LazyLock<Builder<'static>> = LazyLock::new(|| {
 
 /// HTML in the source is shown as text, an image becomes a link to it, and a single newline breaks the line.
 pub fn to_html(markdown: &str) -> String {
+    convert(markdown, Event::HardBreak)
+}
+
+/// [`to_html`], for a file, whose author has wrapped its lines.
+pub fn document_to_html(markdown: &str) -> String {
+    convert(markdown, Event::SoftBreak)
+}
+
+fn convert(markdown: &str, newline: Event<'static>) -> String {
     let mut depth = 0;
     let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter(|event| {
         let level = depth + usize::from(matches!(event, Event::Start(_)));
         depth = level - usize::from(matches!(event, Event::End(_)));
         level <= MAX_NESTING || !matches!(event, Event::Start(_) | Event::End(_))
     });
-    SANITISER.clean(&render(events.map(harmless))).to_string()
+    SANITISER.clean(&render(events.map(|event| if event == Event::SoftBreak { newline.clone() } else { harmless(event) }))).to_string()
 }
 
 /// For text that is not Markdown: it is shown as it was typed.
@@ -45,7 +54,6 @@ fn harmless(event: Event<'_>) -> Event<'_> {
             Event::Start(Tag::Link { link_type, dest_url, title, id })
         }
         Event::End(TagEnd::Image) => Event::End(TagEnd::Link),
-        Event::SoftBreak => Event::HardBreak,
         other => other,
     }
 }

@@ -44,7 +44,7 @@ impl ConnectionTrait for Db {
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-        on_either!(self, db => db.execute_raw(without_nul(statement)).await)
+        on_either!(self, db => db.execute_raw(prepared(statement)).await)
     }
 
     async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
@@ -52,16 +52,18 @@ impl ConnectionTrait for Db {
     }
 
     async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
-        on_either!(self, db => db.query_one_raw(without_nul(statement)).await)
+        on_either!(self, db => db.query_one_raw(prepared(statement)).await)
     }
 
     async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        on_either!(self, db => db.query_all_raw(without_nul(statement)).await)
+        on_either!(self, db => db.query_all_raw(prepared(statement)).await)
     }
 }
 
-/// PostgreSQL refuses text with a NUL, and any message or command output may hold one.
-fn without_nul(mut statement: Statement) -> Statement {
+fn prepared(mut statement: Statement) -> Statement {
+    // Without its values, which may be secret.
+    tracing::trace!("sql: {}", statement.sql);
+    // PostgreSQL refuses text with a NUL, and any message or command output may hold one.
     for value in statement.values.iter_mut().flat_map(|values| &mut values.0) {
         if let Value::String(Some(text)) = value
             && text.contains('\0')

@@ -49,7 +49,7 @@ impl ArtifactView {
         let (text, notice) = match kind {
             Kind::Markdown => {
                 let prose =
-                    move || Self::new(ArtifactShape::Prose, markdown::to_html(start(&text)), notice_if_cut(&text));
+                    move || Self::new(ArtifactShape::Prose, markdown::document_to_html(start(&text)), notice_if_cut(&text));
                 return off_thread(prose).await;
             }
             Kind::Csv => match off_thread(move || (table::to_html(&text), text)).await? {

@@ -87,3 +87,8 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_wrapped_lines_of_a_file_run_on() {
+    assert_eq!(muster_graphql::markdown::document_to_html("one\ntwo"), "<p>one\ntwo</p>\n");
+}
