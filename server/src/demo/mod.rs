@@ -1,6 +1,7 @@
 //! `muster demo`: the real server on a real repository. Only the model is a script.
 
 mod model;
+mod papers;
 mod shop;
 
 use std::sync::Arc;
@@ -9,6 +10,7 @@ use anyhow::Context;
 use futures::TryStreamExt;
 use model::Scripted;
 use muster_domain::approvals::{self, Decision};
+use muster_domain::artifacts::{self, Upload};
 use muster_domain::people::{self, Credentials};
 use muster_domain::tasks::{self, NewTask};
 use muster_domain::workspaces::{self, NewWorkspace};
@@ -51,6 +53,8 @@ pub(crate) async fn run(listen: Listen) -> anyhow::Result<()> {
     let first = add_task(&store, &owner, workspace, &shop::HOURS, Some("coder")).await?;
     add_task(&store, &owner, workspace, &shop::TEA, Some("coder")).await?;
     add_task(&store, &owner, workspace, &shop::HOLIDAY, None).await?;
+    add_task(&store, &owner, workspace, &shop::SOUP, Some("coder")).await?;
+    add_papers(&store, &owner, workspace).await?;
 
     let token = LinkToken::new();
     let lead =
@@ -76,6 +80,25 @@ async fn add_task(
     let (owner, new) =
         (owner.clone(), NewTask { title, description, role: role.map(Into::into), ..Default::default() });
     Ok(store.write(async move |tx| tasks::create(&tx, &owner, workspace, new).await).await?.id)
+}
+
+async fn add_papers(store: &Store, owner: &Actor, workspace: WorkspaceId) -> Result<()> {
+    let owner = owner.clone();
+    let save_all = async move |tx| {
+        for (path, tag, versions) in papers::PAPERS {
+            for text in versions {
+                let upload = Upload {
+                    path: path.into(),
+                    bytes: text.as_bytes().into(),
+                    tags: Some(vec![tag.into()]),
+                    ..Upload::default()
+                };
+                artifacts::save(&tx, &owner, workspace, upload).await?;
+            }
+        }
+        Ok(())
+    };
+    store.write(save_all).await
 }
 
 /// So that the visitor finds one task that has gone all the way.

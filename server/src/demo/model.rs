@@ -112,7 +112,10 @@ fn coder(scene: &Scene<'_>) -> Line {
         (Some(_), _) => return scripted("A script cannot act on feedback, so this is the same change again."),
     };
     match scene.turns {
-        0 => Line::Call("read_file", json!({ "path": play.path })),
+        0 => match play.question.filter(|_| feedback.is_empty()) {
+            Some(question) => Line::Call("ask_human", json!({ "question": question })),
+            None => Line::Call("read_file", json!({ "path": play.path })),
+        },
         1 => Line::Call("write_file", json!({ "path": play.path, "content": draft.content })),
         2 if !feedback.is_empty() => Line::Call("execute_command", json!({ "command": shop::CHECK })),
         _ => scripted(draft.summary),

@@ -14,6 +14,8 @@ pub(super) struct Play {
     pub(super) title: &'static str,
     pub(super) description: &'static str,
     pub(super) path: &'static str,
+    /// What the coder asks a person before it begins.
+    pub(super) question: Option<&'static str>,
     pub(super) first: Draft,
     /// For a first draft that fails the check: a part of the check's complaint, and the answer to it.
     pub(super) mend: Option<(&'static str, Draft)>,
@@ -24,12 +26,13 @@ pub(super) struct Draft {
     pub(super) summary: &'static str,
 }
 
-pub(super) const PLAYS: [&Play; 4] = [&HOURS, &TEA, &HOLIDAY, &GREETING];
+pub(super) const PLAYS: [&Play; 5] = [&HOURS, &TEA, &HOLIDAY, &SOUP, &GREETING];
 
 pub(super) const HOURS: Play = Play {
     title: "Fix the typo in the opening hours",
     description: "One day is misspelled in `hours.txt`.",
     path: "hours.txt",
+    question: None,
     first: Draft {
         content: "Monday to Friday: 8 to 18\nSaturday: 9 to 14\n",
         summary: "Corrected *Saterday* to *Saturday* in `hours.txt`.",
@@ -41,6 +44,7 @@ pub(super) const TEA: Play = Play {
     title: "Add tea to the price list",
     description: "A cup of tea costs two and a half.",
     path: "prices.txt",
+    question: None,
     first: Draft { content: "bread 3.20\ncoffee 2.80\nmilk 1.10\ntea 2,50\n", summary: "Added tea to `prices.txt`." },
     mend: Some((
         "tea: 2,50 is not a price",
@@ -55,9 +59,24 @@ pub(super) const HOLIDAY: Play = Play {
     title: "Put up a notice for the holiday",
     description: "We are closed on 1 May. Assign this task to the coder to see it done.",
     path: "notices.txt",
+    question: None,
     first: Draft {
         content: "We take cards.\nWe are closed on 1 May.\n",
         summary: "Added the closing day to `notices.txt`.",
+    },
+    mend: None,
+};
+
+pub(super) const SOUP: Play = Play {
+    title: "Announce the soup of the day",
+    description: "The board in `specials.txt` is empty.",
+    path: "specials.txt",
+    question: Some(
+        "Should the board name **one soup**, or send people to the counter? *(Scripted: any answer will do.)*",
+    ),
+    first: Draft {
+        content: "Ask us for the soup of the day.\n",
+        summary: "Put a line about the soup in `specials.txt`.",
     },
     mend: None,
 };
@@ -66,6 +85,7 @@ pub(super) const GREETING: Play = Play {
     title: "Make the greeting friendlier",
     description: "The sign in `greeting.txt` should make people feel welcome.",
     path: "greeting.txt",
+    question: None,
     first: Draft {
         content: "Welcome! Come in, it is good to see you.\n",
         summary: "Replaced the curt sign in `greeting.txt` with a welcome.",
@@ -73,7 +93,8 @@ pub(super) const GREETING: Play = Play {
     mend: None,
 };
 
-const FILES: [(&str, &str); 5] = [
+const FILES: [(&str, &str); 6] = [
+    ("specials.txt", ""),
     ("greeting.txt", "State your business.\n"),
     ("hours.txt", "Monday to Friday: 8 to 18\nSaterday: 9 to 14\n"),
     ("notices.txt", "We take cards.\n"),

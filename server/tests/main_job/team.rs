@@ -135,7 +135,8 @@ async fn a_task_that_holds_a_worker_and_shows_no_sign_of_life_is_stuck() {
     hold.reached().await;
     assert_eq!(shop.read("problems { kind }").await, json!([]));
 
-    let mut database = SqliteConnectOptions::new().filename(shop.world.data().join("muster.db")).connect().await.unwrap();
+    let mut database =
+        SqliteConnectOptions::new().filename(shop.world.data().join("muster.db")).connect().await.unwrap();
     let backdate = "UPDATE tasks SET updated_at = '2020-01-01T00:00:00+00:00', activity_since = NULL;
         UPDATE steps SET created_at = '2020-01-01T00:00:00+00:00'";
     sqlx::raw_sql(backdate).execute(&mut database).await.unwrap();

@@ -17,6 +17,7 @@ mod login;
 mod model;
 mod repositories;
 mod responses;
+mod revisions;
 mod scale;
 mod setup;
 mod slow_reader;

@@ -36,7 +36,9 @@ fn convert(markdown: &str, newline: Event<'static>) -> String {
         depth = level - usize::from(matches!(event, Event::End(_)));
         level <= MAX_NESTING || !matches!(event, Event::Start(_) | Event::End(_))
     });
-    SANITISER.clean(&render(events.map(|event| if event == Event::SoftBreak { newline.clone() } else { harmless(event) }))).to_string()
+    SANITISER
+        .clean(&render(events.map(|event| if event == Event::SoftBreak { newline.clone() } else { harmless(event) })))
+        .to_string()
 }
 
 /// For text that is not Markdown: it is shown as it was typed.

@@ -72,6 +72,7 @@ struct ModelInput {
     api_key: Option<String>,
     /// In tokens. Left out, 200,000 is assumed until the server says that it is less.
     context_window: Option<i64>,
+    revision: Option<String>,
 }
 
 #[derive(SimpleObject)]
@@ -89,6 +90,7 @@ struct ModelSettings {
     fallback_position: Option<i64>,
     /// Set by environment variables, so it cannot be changed here, nor chosen for a role, an agent or as a fallback.
     locked: bool,
+    revision: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
@@ -100,8 +102,8 @@ enum Provider {
 }
 
 impl From<ModelInput> for ModelChoice {
-    fn from(ModelInput { provider, name, base_url, api_key, context_window }: ModelInput) -> Self {
-        Self { provider: provider.into(), name, base_url, key: api_key.map(Into::into), context_window }
+    fn from(ModelInput { provider, name, base_url, api_key, context_window, revision }: ModelInput) -> Self {
+        Self { provider: provider.into(), name, base_url, key: api_key.map(Into::into), context_window, revision }
     }
 }
 
@@ -118,6 +120,7 @@ impl From<models::ModelSettings> for ModelSettings {
             is_default: model.is_default,
             fallback_position: model.fallback_position,
             locked: model.locked,
+            revision: model.revision.to_string(),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::input::Field;
 use crate::jobs::{self, Change};
 use crate::money::prices::{self, Tariff};
 use crate::runs::Usage;
-use crate::{Actor, Error, ModelId, Result, Right, Store, Tx, money};
+use crate::{Actor, Error, ModelId, Result, Revision, Right, Store, Tx, money};
 
 const NAME: Field = Field { name: "name", label: "model's id", max_chars: 200 };
 const BASE_URL: Field = Field { name: "baseUrl", label: "URL", max_chars: 2000 };
@@ -60,6 +60,7 @@ pub struct ModelSettings {
     pub fallback_position: Option<i64>,
     /// Set by variables.
     pub locked: bool,
+    pub revision: Revision,
 }
 
 #[derive(Debug)]
@@ -70,6 +71,7 @@ pub struct ModelChoice {
     /// Left out, the key that is stored for the same server is used.
     pub key: Option<SecretString>,
     pub context_window: Option<i64>,
+    pub revision: Option<String>,
 }
 
 /// Where a choice is saved.
@@ -117,6 +119,7 @@ impl Models {
         let prices = prices::all(self.store.db()).await?;
         let describe = |Known { id, endpoint, context_window, is_default, fallback_position }| ModelSettings {
             id,
+            revision: revision(&endpoint.name, &endpoint.base_url, context_window),
             has_price: Tariff::of(&endpoint.name, &prices).is_known(),
             has_key: endpoint.key.is_some(),
             provider: endpoint.provider,
@@ -136,7 +139,7 @@ impl Models {
         if slot == Slot::Default {
             self.refuse_if_fixed()?;
         }
-        let context_window = Set(context_window(choice.context_window)?);
+        let (context_window, seen) = (Set(context_window(choice.context_window)?), choice.revision.clone());
         let chosen = self.complete(slot, choice).await?;
         let row = ActiveModel {
             provider: Set(chosen.provider),
@@ -150,13 +153,16 @@ impl Models {
         let by = actor.clone();
         let save = async move |tx: Tx| {
             let default = Entity::find().all(tx.db()).await?.into_iter().find(|model| model.is_default);
-            let id = match slot {
-                Slot::Existing(id) => Some(stored(&tx, id).await?.id),
-                Slot::Default => default.as_ref().map(|model| model.id),
+            let old = match slot {
+                Slot::Existing(id) => Some(stored(&tx, id).await?),
+                Slot::Default => default.clone(),
                 Slot::New => None,
             };
-            let saved = match id {
-                Some(id) => ActiveModel { id: Set(id), ..row }.update(tx.db()).await?,
+            let saved = match old {
+                Some(old) => {
+                    revision(&old.name, &old.base_url, old.context_window).admit(seen.as_deref(), "this model")?;
+                    ActiveModel { id: Set(old.id), ..row }.update(tx.db()).await?
+                }
                 None => ActiveModel { id: NotSet, is_default: Set(default.is_none()), ..row }.insert(tx.db()).await?,
             };
             changed(&tx, &by, format!("saved the model {}", saved.name)).await.map(|()| saved.id)
@@ -250,4 +256,9 @@ fn context_window(tokens: Option<i64>) -> Result<Option<i64>> {
         return Err(Error::invalid("contextWindow", rule));
     }
     Ok(tokens)
+}
+
+/// Without the key, which a form never shows, and leaves as it is unless another is typed.
+fn revision(name: &str, base_url: &str, context_window: Option<i64>) -> Revision {
+    Revision::of((name, base_url, context_window))
 }

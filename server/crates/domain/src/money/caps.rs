@@ -10,8 +10,8 @@ use crate::events::{self, About};
 use crate::jobs::{self, Change};
 use crate::tasks::Task;
 use crate::{
-    Actor, AgentId, Db, Error, PersonId, Reach, Result, Right, TaskId, Tx, WorkspaceId, agents, people, tasks,
-    workspaces,
+    Actor, AgentId, Db, Error, PersonId, Reach, Result, Revision, Right, TaskId, Tx, WorkspaceId, agents, people,
+    tasks, workspaces,
 };
 
 /// The subject of a cap that holds for each task, agent, person or workspace without one of its own.
@@ -54,12 +54,21 @@ pub async fn of_workspaces(db: &Db, workspaces: &[WorkspaceId]) -> Result<Vec<Ca
 /// Replaces the cap, and with neither amount removes it. Work that it had stopped goes on.
 ///
 /// One task's cap is for whoever may approve. All others are for admins.
-pub async fn set(tx: &Tx, actor: &Actor, cap: Cap) -> Result<()> {
+pub async fn set(tx: &Tx, actor: &Actor, cap: Cap, revision: Option<&str>) -> Result<()> {
     let of_one_task = cap.scope == Scope::Task && cap.subject != EACH;
     actor.require(if of_one_task { Right::Govern } else { Right::Administer })?;
     let task = if of_one_task { Some(tasks::seen_by(tx, actor, TaskId(cap.subject)).await?) } else { None };
     if !cap.scope.periods().contains(&cap.period) {
         return Err(Error::invalid("period", "A task's cap is for its whole life. Any other is for a day or a month."));
+    }
+    // A form may have shown the cap as it is stored, or with what it takes from the one for each.
+    let caps = Entity::find()
+        .filter(Column::Scope.eq(cap.scope))
+        .filter(Column::Subject.is_in([cap.subject, EACH]))
+        .all(tx.db())
+        .await?;
+    if !caps.iter().any(|own| own.account() == cap.account() && own.revision().admit(revision, "").is_ok()) {
+        in_force(cap.account(), &caps).revision().admit(revision, "this cap")?;
     }
     let summary = match cap.amounts() {
         Some(amounts) => format!("set {} to {amounts}", cap.name(tx).await?),
@@ -128,6 +137,10 @@ impl Cap {
         let rate =
             if spend.unpriced_tokens > 0 && self.dollars.is_some() { " (a million of those count as $1)" } else { "" };
         format!("used {spend}{rate} of {}", self.amounts().unwrap_or_default())
+    }
+
+    pub fn revision(&self) -> Revision {
+        Revision::of((self.dollars.map(|dollars| dollars.0), self.tokens))
     }
 
     /// Who hears of it. What goes beyond one workspace is for admins, since it tells of all of them.

@@ -8,7 +8,7 @@ use super::Dollars;
 use crate::events::{self, About};
 use crate::input::Field;
 use crate::jobs::{self, Change};
-use crate::{Actor, Db, Error, Result, Right, Tx};
+use crate::{Actor, Db, Error, Result, Revision, Right, Tx};
 
 const MODEL: Field = Field { name: "model", label: "model's id", max_chars: 200 };
 
@@ -44,16 +44,26 @@ pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Price>> {
 }
 
 /// Replaces the row for that model and prompt size. Calls that were already made keep their cost.
-pub async fn set(tx: &Tx, actor: &Actor, price: Price) -> Result<Price> {
+pub async fn set(tx: &Tx, actor: &Actor, price: Price, revision: Option<&str>) -> Result<Price> {
     actor.require(Right::Administer)?;
     if price.from_tokens < 0 {
         return Err(Error::invalid("fromTokens", "A prompt cannot have a negative size."));
     }
     let price = Price { model: MODEL.line(&price.model)?.to_lowercase(), ..price };
-    Entity::delete_by_id((price.model.clone(), price.from_tokens)).exec(tx.db()).await?;
+    if let Some(old) =
+        Entity::delete_by_id((price.model.clone(), price.from_tokens)).exec_with_returning(tx.db()).await?
+    {
+        old.revision().admit(revision, "this price")?;
+    }
     Entity::insert(price.clone().into_active_model()).exec_without_returning(tx.db()).await?;
     changed(tx, actor, format!("set the price of {}", price.model)).await?;
     Ok(price)
+}
+
+impl Price {
+    pub fn revision(&self) -> Revision {
+        Revision::of([self.input, self.output, self.cache_read, self.cache_write].map(|rate| rate.0))
+    }
 }
 
 pub async fn remove(tx: &Tx, actor: &Actor, model: &str, from_tokens: i64) -> Result<()> {

@@ -37,6 +37,7 @@ async fn first(models: &Models) -> Endpoint {
 
 fn choice(base_url: &str, key: Option<&str>) -> ModelChoice {
     ModelChoice {
+        revision: None,
         provider: Provider::OpenAi,
         name: "small".into(),
         base_url: Some(base_url.into()),

@@ -45,7 +45,7 @@ impl Fixture {
             &self.owner,
             Cap { scope, subject, period, dollars: Some(Dollars::entered("dollars", dollars)?), tokens: None },
         );
-        write_with!(self.store, [owner], |tx| caps::set(tx, owner, cap))
+        write_with!(self.store, [owner], |tx| caps::set(tx, owner, cap, None))
     }
 
     async fn spent(&self, task: TaskId) -> Spend {
@@ -262,7 +262,7 @@ async fn a_cap_that_makes_no_sense_or_is_not_ones_to_set_is_refused() {
             tokens: None,
         };
         assert!(matches!(
-            write_with!(fixture.store, [actor], |tx| caps::set(tx, actor, cap)),
+            write_with!(fixture.store, [actor], |tx| caps::set(tx, actor, cap, None)),
             Err(Error::Forbidden(_))
         ));
     }

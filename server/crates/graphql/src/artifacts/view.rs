@@ -48,8 +48,9 @@ impl ArtifactView {
     pub(super) async fn of(kind: Kind, path: String, text: String) -> Result<Self> {
         let (text, notice) = match kind {
             Kind::Markdown => {
-                let prose =
-                    move || Self::new(ArtifactShape::Prose, markdown::document_to_html(start(&text)), notice_if_cut(&text));
+                let prose = move || {
+                    Self::new(ArtifactShape::Prose, markdown::document_to_html(start(&text)), notice_if_cut(&text))
+                };
                 return off_thread(prose).await;
             }
             Kind::Csv => match off_thread(move || (table::to_html(&text), text)).await? {

@@ -33,7 +33,7 @@ impl CapMutation {
             dollars: input.dollars.map(|dollars| Dollars::entered("dollars", dollars)).transpose()?,
             tokens: input.tokens.map(|tokens| tokens as i64),
         };
-        ctx.write(async move |tx, actor| caps::set(&tx, &actor, cap).await).await?;
+        ctx.write(async move |tx, actor| caps::set(&tx, &actor, cap, input.revision.as_deref()).await).await?;
         overview(ctx).await
     }
 }
@@ -48,6 +48,7 @@ struct CapInput {
     /// An amount that a subject's own cap leaves out comes from the one for each.
     dollars: Option<f64>,
     tokens: Option<f64>,
+    revision: Option<String>,
 }
 
 pub(crate) struct Cap {
@@ -86,6 +87,10 @@ impl Cap {
 
     async fn tokens(&self) -> Option<f64> {
         self.cap.tokens.map(|tokens| tokens as f64)
+    }
+
+    async fn revision(&self) -> String {
+        self.cap.revision().to_string()
     }
 
     /// In its current period. Null for a cap that is for each of a kind.

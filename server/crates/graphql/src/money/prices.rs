@@ -30,7 +30,9 @@ impl PriceMutation {
             cache_read: Dollars::entered("cacheRead", input.cache_read.unwrap_or(input.input))?,
             cache_write: Dollars::entered("cacheWrite", input.cache_write.unwrap_or(input.input))?,
         };
-        ctx.write(async move |tx, actor| prices::set(&tx, &actor, price).await).await.map(Into::into)
+        ctx.write(async move |tx, actor| prices::set(&tx, &actor, price, input.revision.as_deref()).await)
+            .await
+            .map(Into::into)
     }
 
     /// Returns the model.
@@ -51,6 +53,7 @@ struct PriceInput {
     cache_read: Option<f64>,
     /// Left out, the same as input.
     cache_write: Option<f64>,
+    revision: Option<String>,
 }
 
 /// In dollars for a million tokens.
@@ -64,12 +67,14 @@ struct Price {
     output: f64,
     cache_read: f64,
     cache_write: f64,
+    revision: String,
 }
 
 impl From<prices::Price> for Price {
     fn from(price: prices::Price) -> Self {
         let [input, output, cache_read, cache_write] =
             [price.input, price.output, price.cache_read, price.cache_write].map(Dollars::as_f64);
-        Self { model: price.model, from_tokens: price.from_tokens, input, output, cache_read, cache_write }
+        let revision = price.revision().to_string();
+        Self { revision, model: price.model, from_tokens: price.from_tokens, input, output, cache_read, cache_write }
     }
 }
