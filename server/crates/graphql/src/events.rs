@@ -64,8 +64,9 @@ impl Subscription {
     /// Word that a transcript, a live line or the caller's chat has grown. Not stored, so read again after reconnecting.
     async fn progress(&self, ctx: &Context<'_>) -> Result<impl Stream<Item = Result<Progress>> + use<>> {
         Ok(events::follow_progress(&ctx.backend().store, ctx.actor()?.clone())?.map_ok(|progress| match progress {
-            events::Progress::Task(id) => Progress { task_id: Some(id.into()) },
-            events::Progress::Chat(_) => Progress { task_id: None },
+            events::Progress::Task(id) => Progress { task_id: Some(id.into()), rights: false },
+            events::Progress::Chat(_) => Progress { task_id: None, rights: false },
+            events::Progress::Rights(_) => Progress { task_id: None, rights: true },
         }))
     }
 
@@ -91,10 +92,12 @@ pub(crate) struct Event {
     created_at: DateTime<Utc>,
 }
 
-/// Names the task that moved on. Without one, it is the caller's chat.
+/// Names the task that moved on. Without one, it is the caller's chat, or their rights.
 #[derive(SimpleObject)]
 struct Progress {
     task_id: Option<ID>,
+    /// What the caller may see or do has changed.
+    rights: bool,
 }
 
 #[derive(SimpleObject)]

@@ -11,13 +11,15 @@ use super::{Event, is_visible, visible_to};
 use crate::page::parse_cursor;
 use crate::{Actor, Db, EventId, PageRequest, PersonId, Reach, Result, Right, Store, TaskId, people, tasks};
 
-/// Word that something has grown which is too frequent for the log. It is not stored.
+/// Word that something has changed which is too frequent or too personal for the log. It is not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// Its transcript or its live line.
     Task(TaskId),
     /// The person's chat in the dashboard.
     Chat(PersonId),
+    /// What the person may see or do. The event that says so may be one that they can no longer see.
+    Rights(PersonId),
 }
 
 /// The end of what a task's agent has written so far in this turn. It is empty once the turn is over, and not stored.
@@ -76,7 +78,7 @@ pub fn follow_progress(store: &Store, actor: Actor) -> Result<impl Stream<Item =
     Ok(try_stream! {
         while let Some(progress) = next(&mut live).await {
             let visible = match progress {
-                Progress::Chat(whose) => whose == reader.actor.person(),
+                Progress::Chat(whose) | Progress::Rights(whose) => whose == reader.actor.person(),
                 Progress::Task(id) => reader.sees(id).await?,
             };
             if visible {

@@ -6,7 +6,7 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, QueryFilter};
 use super::record::{ActiveModel, Column};
 use super::{Person, actor, get, invitations, logins, members, owner, present, tokens};
 use crate::chats::accounts;
-use crate::events::{self, About};
+use crate::events::{self, About, Progress};
 use crate::input::{Field, if_given};
 use crate::store::Signal;
 use crate::{Actor, Error, PersonId, Result, Revision, Right, Standing, Tx, WorkspaceId, approvals, runs, tasks};
@@ -93,6 +93,7 @@ pub(super) async fn follow_change(tx: &Tx, admin: &Actor, id: PersonId, heir: Op
     if !now.as_ref().is_some_and(|person| person.may(Right::Administer)) {
         invitations::revoke_all(tx, id).await?;
     }
+    tx.signal(Signal::Progress(Progress::Rights(id)));
     // Their concierge remembers what it has read for them.
     runs::close_chats(tx, id).await?;
     // An admin who steps down may be the very one who cannot keep a task.
