@@ -57,7 +57,12 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                     <Route path=path!("/artifacts") view=ArtifactsPage />
                     <Route path=path!("/artifacts/:id") view=ArtifactPage />
                     <Route path=path!("/chat") view=ChatPage />
-                    <Route path=path!("/settings") view=SettingsPage />
+                    <Route path=path!("/settings") view=AccountPage />
+                    <Route path=path!("/settings/audit") view=AuditPage />
+                    <Route path=path!("/settings/chats") view=ChatsPage />
+                    <Route path=path!("/settings/models") view=ModelsPage />
+                    <Route path=path!("/settings/people") view=PeoplePage />
+                    <Route path=path!("/settings/tokens") view=TokensPage />
                     <Route path=path!("/setup/model") view=SetupModelPage />
                     <Route path=path!("/setup/repository") view=SetupRepositoryPage />
                     <Route path=path!("/spend") view=SpendPage />

@@ -62,10 +62,10 @@ impl Change {
         if let Ok(Events { events }) = Events::deserialize(data) {
             return Self::Event { kind: events.kind, task: events.task_id };
         }
-        match Progresses::deserialize(data).map(|data| data.progress.task_id) {
-            Ok(Some(task)) => Self::Progress { task },
-            Ok(None) => Self::Chat,
-            Err(_) => Self::Anything,
+        match Progresses::deserialize(data).map(|data| data.progress) {
+            Ok(Progress { task_id: Some(task), .. }) => Self::Progress { task },
+            Ok(Progress { rights: false, .. }) => Self::Chat,
+            _ => Self::Anything,
         }
     }
 
@@ -134,6 +134,7 @@ struct Progresses {
 #[derive(QueryFragment)]
 struct Progress {
     task_id: Option<Id>,
+    rights: bool,
 }
 
 #[derive(QueryFragment)]

@@ -235,16 +235,82 @@ export const PAGES: DashboardPage[] = [
     },
   },
   {
-    name: "settings",
+    name: "account",
     heading: "Settings",
-    async fill({ api }, count) {
-      for (const name of names("Row", count)) await api.createToken(name);
-      return "/settings";
+    fill: withWorkspaces("/settings"),
+    rows: sidebarRows,
+    async press(page) {
+      await button(page, "Save").click();
+      await expect(page.getByText("Saved.")).toBeVisible();
     },
-    rows: (page) => region(page, "API tokens").getByText(/^Row/),
+  },
+  {
+    name: "chat settings",
+    heading: "Settings",
+    fill: withWorkspaces("/settings/chats"),
+    rows: sidebarRows,
     async press(page) {
       await button(page, "Get a pairing code").click();
       await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
+    },
+  },
+  {
+    name: "model settings",
+    heading: "Settings",
+    fill: withWorkspaces("/settings/models"),
+    rows: sidebarRows,
+    async press(page) {
+      await button(page, "Test").click();
+      await expect(page.getByText("Answered")).toBeVisible();
+    },
+  },
+  {
+    name: "tokens",
+    heading: "Settings",
+    fill: withTokens("/settings/tokens"),
+    rows: (page) => region(page, "API tokens").getByText(/^Row/),
+    async press(page) {
+      await button(page, "New token").click();
+      await expect(page.getByLabel("Token name")).toBeVisible();
+    },
+  },
+  {
+    name: "people",
+    heading: "Settings",
+    async fill({ api }, count) {
+      for (const name of names("Row", count))
+        await api.change(`createInvitation(input: { standing: MEMBER, note: "${name}" })`);
+      return "/settings/people";
+    },
+    rows: (page) => region(page, "Invitations").getByText(/^Row/),
+    async press(page) {
+      await button(page, "Invite someone").click();
+      await button(page, "Create link").click();
+      await expect(page.getByText("/join?token=")).toBeVisible();
+    },
+  },
+  {
+    name: "audit log",
+    heading: "Settings",
+    fill: withTokens("/settings/audit"),
+    rows: (page) => region(page, "Audit log").getByText("token Row"),
+    press: pressChatKey,
+  },
+  {
+    name: "invitation",
+    heading: "Welcome to Muster",
+    async fill({ api }) {
+      return (await api.ask<{ path: string }>("mutation { createInvitation(input: { standing: VIEWER }) { path } }"))
+        .path;
+    },
+    rows: sidebarRows,
+    showsRows: false,
+    async press(page) {
+      await page.getByLabel("Username").fill("ben");
+      await page.getByLabel("Password").fill("short");
+      await button(page, "Create account").click();
+      await expect(page.getByLabel("Password")).toHaveAttribute("aria-invalid", "true");
+      await expect(page.getByLabel("Username")).toHaveValue("ben");
     },
   },
   {
@@ -300,6 +366,13 @@ export const PAGES: DashboardPage[] = [
 function withWorkspaces(path: string): DashboardPage["fill"] {
   return async (world, count) => {
     await addWorkspaces(world, count);
+    return path;
+  };
+}
+
+function withTokens(path: string): DashboardPage["fill"] {
+  return async ({ api }, count) => {
+    for (const name of names("Row", count)) await api.createToken(name);
     return path;
   };
 }

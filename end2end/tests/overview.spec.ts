@@ -70,8 +70,6 @@ test("someone without a workspace is told how to get one", async ({ api, model, 
   await api.change(`setMember(${membership}, member: true)`);
   await expect(region(page, "Recent activity")).toContainText("Row 1");
   await api.change(`setMember(${membership}, member: false)`);
-  // Any event that they hear of has the page read again.
-  await api.change("setFrozen(frozen: true)");
   await expect(page.getByRole("main")).toContainText("Ask an admin to add you");
 });
 

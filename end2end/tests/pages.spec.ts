@@ -1,7 +1,8 @@
 // Hydration breaks where the server and the browser disagree, most often about a list that is empty, single or cut.
 
-import { hydration, pageHeading, PHONE, sidewaysOverflow } from "../support/browser.ts";
+import { hydration, pageHeading } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
+import { expectGoodLooks, expectToFitPhone } from "../support/looks.ts";
 import { PAGES } from "../support/pages.ts";
 
 /** A page may cut a long list, but not to fewer rows than this. */
@@ -10,6 +11,7 @@ const SHORTEST_LIST = 5;
 for (const { name, heading, status = 200, many = 50, fill, rows, showsRows = true, press } of PAGES) {
   for (const count of showsRows ? [0, 1, many] : [1]) {
     const most = showsRows ? count : 0;
+    const inspect = count === 1 ? expectGoodLooks : expectToFitPhone;
 
     test(`the ${name} page works with ${count} rows`, async ({
       api,
@@ -42,10 +44,7 @@ for (const { name, heading, status = 200, many = 50, fill, rows, showsRows = tru
         await expect(rows(page)).toHaveCount(shown);
       });
 
-      await test.step("it fits a phone", async () => {
-        await page.setViewportSize(PHONE);
-        expect.soft(await sidewaysOverflow(page)).toEqual([]);
-      });
+      await test.step("it fits a phone, and can be used by anyone", () => inspect(page, name));
 
       await test.step("a button works", () => press(page, count));
     });

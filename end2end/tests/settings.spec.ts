@@ -8,7 +8,7 @@ test("models are added, ordered and removed", async ({ model, muster, page }) =>
   await muster.init();
   await muster.start("serve");
   await page.request.post(`${muster.url}/login`, { form: OWNER });
-  await open(page, `${muster.url}/settings`);
+  await open(page, `${muster.url}/settings/models`);
   const row = (name: string) => region(page, "Models").getByRole("article").filter({ hasText: name });
 
   for (const name of ["large", "small", "tiny"]) {

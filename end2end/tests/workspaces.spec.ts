@@ -47,8 +47,6 @@ test("members, a second person and a cap are set in its settings", async ({
   await expect(pageHeading(theirs)).toHaveText("Workspace settings");
   await button(row, "Remove").click();
   await expect(row).toHaveCount(0);
-  // Any event that they hear of has the page read again.
-  await api.change("setFrozen(frozen: true)");
   await expect(pageHeading(theirs)).toHaveText("Not found");
   await theirs.close();
 

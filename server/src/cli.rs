@@ -20,7 +20,11 @@ pub(crate) enum Command {
     /// Create the owner without a browser, and print an API token
     ///
     /// The password comes from MUSTER_PASSWORD, or else is asked for.
-    Init(Init),
+    Init(Account),
+    /// Give someone a new password and end their logins, also while the server runs
+    ///
+    /// The password comes from MUSTER_PASSWORD, or else is asked for.
+    ResetPassword(Account),
     /// Look around with a scripted model, in a throwaway folder
     Demo(Listen),
     #[command(flatten)]
@@ -47,8 +51,8 @@ pub(crate) struct Serve {
 }
 
 #[derive(Args)]
-pub(crate) struct Init {
-    /// The owner's username
+pub(crate) struct Account {
+    /// Their username
     #[arg(long, env = "MUSTER_USERNAME", value_name = "NAME")]
     pub(crate) username: String,
     #[command(flatten)]

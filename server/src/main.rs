@@ -1,11 +1,11 @@
 //! The `muster` command.
 
+mod accounts;
 mod assets;
 mod cli;
 mod client;
 mod demo;
 mod http;
-mod init;
 mod negotiation;
 mod pages;
 mod schema;
@@ -49,7 +49,8 @@ fn run(command: Command) -> anyhow::Result<()> {
     let outcome = runtime.block_on(async {
         match command {
             Command::Serve(options) => serve::run(options).await,
-            Command::Init(options) => init::run(options).await,
+            Command::Init(options) => accounts::init(options).await,
+            Command::ResetPassword(options) => accounts::reset_password(options).await,
             Command::Demo(listen) => demo::run(listen).await,
             Command::Client(command) => client::run(command).await,
             Command::Prompt { name } => Ok(io::stdout().write_all(muster_agents::built_in_prompt(&name).as_bytes())?),

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::{Ago, each};
 use crate::{
-    api::{TaskLink, schema},
+    api::{PageInfo, TaskLink, schema},
     clock::Time,
 };
 
@@ -16,6 +16,12 @@ pub(crate) struct Event {
     summary: String,
     task_id: Option<Id>,
     created_at: Time,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+pub(crate) struct EventConnection {
+    pub(crate) nodes: Vec<Event>,
+    pub(crate) page_info: PageInfo,
 }
 
 /// Lines link to their tasks, except in the history `of` one task, where they leave out its title instead.

@@ -22,6 +22,7 @@ pub(crate) struct Cap {
     tokens: Option<f64>,
     used: Option<Spend>,
     share: Option<f64>,
+    revision: String,
 }
 
 /// Which cap is meant.
@@ -29,6 +30,7 @@ pub(crate) struct CapKey {
     pub(crate) scope: CapScope,
     pub(crate) subject_id: Option<Id>,
     pub(crate) period: CapPeriod,
+    pub(crate) revision: Option<String>,
 }
 
 #[derive(Enum, Clone, Copy, PartialEq)]
@@ -59,6 +61,7 @@ struct CapInput {
     period: Option<CapPeriod>,
     dollars: Option<f64>,
     tokens: Option<f64>,
+    revision: Option<String>,
 }
 
 #[derive(QueryFragment)]
@@ -71,7 +74,12 @@ struct SetCap {
 
 impl Cap {
     pub(crate) fn key(&self) -> CapKey {
-        CapKey { scope: self.scope, subject_id: self.subject_id.clone(), period: self.period }
+        CapKey {
+            scope: self.scope,
+            subject_id: self.subject_id.clone(),
+            period: self.period,
+            revision: Some(self.revision.clone()),
+        }
     }
 
     /// Its name alone will not do, since two workspaces can share one.
@@ -134,8 +142,10 @@ impl CapKey {
     }
 
     fn set(self, dollars: Option<f64>, tokens: Option<f64>) -> Operation<SetCap, Setting> {
-        let Self { scope, subject_id, period } = self;
-        Operation::mutation(Setting { input: CapInput { scope, subject_id, period: Some(period), dollars, tokens } })
+        let Self { scope, subject_id, period, revision } = self;
+        Operation::mutation(Setting {
+            input: CapInput { scope, subject_id, period: Some(period), dollars, tokens, revision },
+        })
     }
 }
 

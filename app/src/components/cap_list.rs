@@ -87,7 +87,7 @@ fn NewCap(subjects: Vec<CapSubject>, #[prop(into)] on_saved: Callback<()>) -> im
             "month" => CapPeriod::Month,
             _ => CapPeriod::Total,
         };
-        CapKey { scope, subject_id: id, period }.save(fields, on_saved);
+        CapKey { scope, subject_id: id, period, revision: None }.save(fields, on_saved);
     };
     let periods = move || match for_life.get() {
         true => Input::choice([("total", "Its whole life")]),

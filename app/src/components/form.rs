@@ -63,6 +63,10 @@ impl Fields {
         self.element(name).map(|element| element.value_as_number()).filter(|number| number.is_finite())
     }
 
+    pub(crate) fn is_ticked(self, name: &str) -> bool {
+        self.element(name).is_some_and(|element| element.checked())
+    }
+
     pub(crate) fn set(self, name: &str, text: &str) {
         if let Some(element) = self.element(name) {
             element.set_value(text);
@@ -90,7 +94,7 @@ impl Fields {
         self.mutation.failure.set(Some(Failure { message: message.into(), field: Some(name.into()) }));
     }
 
-    fn id(self, name: &str) -> String {
+    pub(crate) fn id(self, name: &str) -> String {
         format!("{}-{name}", &*self.form.read_value())
     }
 

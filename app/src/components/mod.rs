@@ -38,7 +38,7 @@ mod workspace_changes;
 mod workspace_form;
 mod workspace_state;
 
-pub(crate) use activity::{Activity, Event};
+pub(crate) use activity::{Activity, EventConnection};
 pub(crate) use approval::{Approval, Outcome, Permit};
 pub(crate) use button::Button;
 pub(crate) use cap::{Cap, CapForm, CapScope};

@@ -16,6 +16,7 @@ pub(crate) struct Model {
     pub(crate) context_window: Option<i32>,
     has_key: bool,
     pub(crate) locked: bool,
+    revision: String,
 }
 
 /// Where a form's model goes.
@@ -50,6 +51,7 @@ struct ModelInput {
     base_url: Option<String>,
     api_key: Option<String>,
     context_window: Option<i32>,
+    revision: Option<String>,
 }
 
 #[derive(QueryFragment)]
@@ -106,6 +108,7 @@ pub(crate) fn ModelFields(
 ) -> impl IntoView {
     let fields = Fields::new("model");
     let providers = [Provider::Anthropic, Provider::Openai];
+    let revision = model.get_untracked().map(|model| model.revision);
     let save = move || {
         let chosen = providers.into_iter().find(|provider| provider.choice().0 == fields.text("provider"));
         let input = ModelInput {
@@ -114,6 +117,7 @@ pub(crate) fn ModelFields(
             base_url: fields.filled("baseUrl"),
             api_key: fields.filled("apiKey"),
             context_window: fields.number("contextWindow").map(|tokens| tokens as i32),
+            revision: revision.clone(),
         };
         let (id, saved) = (model.get_untracked().map(|model| model.id), move || on_saved.run(()));
         match place {

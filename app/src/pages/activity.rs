@@ -5,7 +5,7 @@ use icondata_lu::{LuActivity, LuSearchX};
 use leptos::prelude::*;
 
 use crate::{
-    api::{PageInfo, Query, WorkspaceNames, schema},
+    api::{Query, WorkspaceNames, schema},
     components::*,
     live::Change,
 };
@@ -43,12 +43,6 @@ struct Sifting {
 struct Log {
     #[arguments(workspaceId: $workspace, agentId: $agent, taskId: $task, kind: $kind, after: $after)]
     activity: EventConnection,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct EventConnection {
-    nodes: Vec<Event>,
-    page_info: PageInfo,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]

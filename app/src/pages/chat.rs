@@ -102,7 +102,7 @@ pub(crate) fn ChatPage() -> impl IntoView {
                             <Notice tone=Tone::NeedsYou>
                                 "Without a model, only commands work. "
                                 <Allowed to=Right::Administer>
-                                    <a href="/settings#model">"Connect a model"</a> "."
+                                    <a href="/settings/models">"Connect a model"</a> "."
                                 </Allowed>
                             </Notice>
                         </Show>

@@ -83,3 +83,27 @@ async fn removing_someone_ends_their_login_their_token_and_their_open_subscripti
     assert_eq!(code(&ben.client.response(VIEWER, json!({})).await), "UNAUTHENTICATED");
     assert_eq!(events.ended().await, [Value::Null; 0]);
 }
+
+#[tokio::test]
+async fn a_password_is_reset_from_the_command_line_while_the_server_runs() {
+    let world = World::start(MUSTER).await;
+    let old = world.login().await;
+    let mut events = world.subscribe(r#"subscription { events(after: "0") { kind } }"#, json!({})).await;
+    events.until("the login", |event| event["kind"] == "login.begun").await;
+    let reset = async |username| {
+        world
+            .command(&["reset-password", "--username", username])
+            .env("MUSTER_PASSWORD", NEW_PASSWORD)
+            .output()
+            .await
+            .unwrap()
+    };
+    assert!(String::from_utf8_lossy(&reset("nobody").await.stderr).starts_with("Nobody here has the username"));
+
+    assert!(reset(World::USERNAME).await.status.success());
+
+    assert_eq!(status(ask_viewer(&world, &old)).await, 401);
+    assert_eq!(location(&sign_in(&world, NEW_PASSWORD).await), "/");
+    // The server was not told of it, and yet its readers miss nothing.
+    assert_eq!([&events.next().await["kind"], &events.next().await["kind"]], ["person.password", "login.begun"]);
+}

@@ -15,7 +15,7 @@ async fn whatever_has_a_form_refuses_a_second_edit_from_the_same_revision() {
         setPrice(input: {{ model: "a", input: 1, output: 1 }}) {{ model }} }}"#
     );
     world.response(&fill, json!({})).await;
-    let stages = "stages: [{ stage: CODE }, { stage: APPROVAL }, { stage: MERGE }]";
+    let stages = "stages: [{ stage: CODE }, { stage: CHECKS }, { stage: APPROVAL }, { stage: MERGE }]";
     // Where the revision is read, and an edit in which each `%` is a number.
     let forms = [
         ("task(id: 1) { revision }", r#"updateTask(input: { id: 1, title: "t%", revision: $seen })"#.into()),

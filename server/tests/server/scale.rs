@@ -76,7 +76,8 @@ async fn pages_cost_at_ten_thousand_tasks_what_they_do_at_a_hundred() {
             "{path}: {:#?}",
             large.queries
         );
-        for query in &large.queries {
+        // A search among no ids is written so, and reads nothing.
+        for query in large.queries.iter().filter(|query| !query.contains("? = ?")) {
             let plan = plan(&mut database, query).await;
             let sorts_page = plan.contains("TEMP B-TREE FOR ORDER BY") && query.contains(" LIMIT ");
             let reads_all = plan.contains("SCAN tasks") || (plan.contains("SCAN events") && query.contains(" WHERE "));

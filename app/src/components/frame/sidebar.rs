@@ -37,7 +37,7 @@ pub(super) fn Sidebar(shell: Shell) -> impl IntoView {
                 <hr />
                 {Vec::from([&SPEND, &SETTINGS].map(link))}
                 <div class="account">
-                    <a class="item" href="/settings#account" title="Your account">
+                    <a class="item" href="/settings" title="Your account">
                         <Icon icon=LuUserRound />
                         <span class="label">{move || shell.username()}</span>
                     </a>

@@ -64,8 +64,8 @@ impl FirstStepKind {
             Self::Workspace => ("Add a repository", "With the command that checks it.", "/setup/repository"),
             Self::Task => ("Ask for a change", "Tell the concierge what you want, in your own words.", "/chat"),
             Self::Completion => ("Approve the result", "It comes to you checked and reviewed.", "/approvals"),
-            Self::Chat => ("Pair a chat app", "Optional. Ask and approve from your phone.", "/settings#chats"),
-            Self::Team => ("Invite your team", "Optional. Each person joins by a link.", "/settings#people"),
+            Self::Chat => ("Pair a chat app", "Optional. Ask and approve from your phone.", "/settings/chats"),
+            Self::Team => ("Invite your team", "Optional. Each person joins by a link.", "/settings/people"),
         }
     }
 }

@@ -59,11 +59,6 @@ struct SpendReport {
     days: Vec<SpendLine>,
 }
 
-#[derive(QueryFragment, Clone, PartialEq)]
-struct EventConnection {
-    nodes: Vec<Event>,
-}
-
 #[derive(Clone, Copy)]
 struct Parts {
     data: Memo<Overview>,
@@ -149,7 +144,7 @@ fn no_workspace() -> AnyView {
     view! {
         <Empty icon=LuUsers title="You are not in a workspace yet">
             <p>"Ask an admin to add you to one. Its tasks, approvals and activity will then appear here."</p>
-            <a class="button" href="/settings#account">"Go to your account"</a>
+            <a class="button" href="/settings">"Go to your account"</a>
         </Empty>
     }
     .into_any()

@@ -89,9 +89,9 @@ fn section(mut needs: Vec<Need>, unfolded: RwSignal<bool>) -> Option<AnyView> {
 impl From<Trouble> for Need {
     fn from(Trouble { kind, summary, task }: Trouble) -> Self {
         let (icon, label, href) = match kind {
-            ProblemKind::NoModel => (LuCpu, "No model", Some("/settings#model")),
+            ProblemKind::NoModel => (LuCpu, "No model", Some("/settings/models")),
             ProblemKind::NoSandbox => (LuShieldAlert, "The sandbox does not work, so each command asks a person", None),
-            ProblemKind::ChatDown => (LuWifiOff, "Chat down", Some("/settings#chats")),
+            ProblemKind::ChatDown => (LuWifiOff, "Chat down", Some("/settings/chats")),
             ProblemKind::OverBudget => (LuWallet, "Out of budget", Some("/spend#caps")),
             ProblemKind::Blocked => (LuCirclePause, "Blocked", None),
             ProblemKind::Failed => (LuCircleX, "Failed", None),
@@ -118,6 +118,6 @@ impl From<Cap> for Need {
 impl From<ChatAccount> for Need {
     fn from(ChatAccount { name, platform }: ChatAccount) -> Self {
         let title = format!("{name} wrote on {}", words::capitalised(&platform));
-        Self::new(LuUserRound, title, "This account is not paired. Pair it or dismiss it.", "/settings#strangers")
+        Self::new(LuUserRound, title, "This account is not paired. Pair it or dismiss it.", "/settings/chats#strangers")
     }
 }

@@ -1,8 +1,9 @@
-//! Chat platforms, and the accounts on them that may or may not speak for the reader.
+//! `/settings/chats`: chat platforms, and the accounts on them that may or may not speak for the reader.
 
 use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
+use super::tab;
 use crate::{
     api::{After, AfterFields, ById, ByIdFields, Mutation, PageInfo, Query, schema},
     clock::{Clock, Time},
@@ -12,7 +13,24 @@ use crate::{
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
-pub(super) struct ChatPlatform {
+#[cynic(graphql_type = "Query")]
+struct Own {
+    viewer: Viewer,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct Viewer {
+    chat_accounts: Vec<ChatAccount>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query")]
+struct ForAdmins {
+    chat_platforms: Vec<ChatPlatform>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct ChatPlatform {
     name: String,
     configured: bool,
     bot_name: Option<String>,
@@ -20,7 +38,7 @@ pub(super) struct ChatPlatform {
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
-pub(super) struct ChatAccount {
+struct ChatAccount {
     id: Id,
     platform: String,
     external_id: String,
@@ -70,7 +88,23 @@ struct Remove {
 }
 
 #[component]
-pub(super) fn Platforms(platforms: Vec<ChatPlatform>) -> impl IntoView {
+pub(crate) fn ChatsPage() -> impl IntoView {
+    let own = Query::new(|| Operation::<Own>::query(()), Change::concerns_no_task);
+    let (platforms, strangers) = (Query::new(|| Operation::<ForAdmins>::query(()), Change::is_event), Strangers::new());
+    tab("Chats", move |admin| {
+        let connections = |data: Memo<ForAdmins>| move || view! { <Platforms platforms=data.get().chat_platforms /> };
+        let paired = |data: Memo<Own>| view! { <PairedAccounts accounts=Signal::derive(move || data.get().viewer.chat_accounts) /> };
+        view! {
+            {admin.then(|| view! { <Section title="Chats">{platforms.view(connections)}</Section> })}
+            <Section title="Your chat accounts">{own.view(paired)}</Section>
+            {admin.then(|| view! { <Section title="Strangers" id="strangers">{strangers.view()}</Section> })}
+        }
+        .into_any()
+    })
+}
+
+#[component]
+fn Platforms(platforms: Vec<ChatPlatform>) -> impl IntoView {
     let row = |ChatPlatform { name, configured, bot_name, problem }| {
         let (tone, text, detail) = match (problem, bot_name) {
             _ if !configured => (Tone::Waiting, "Not set up", setup_hint(&name)),
@@ -98,7 +132,7 @@ fn setup_hint(platform: &str) -> AnyView {
 }
 
 #[component]
-pub(super) fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
+fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
     let (creating, clock) = (Mutation::new(), expect_context::<Clock>());
     let code = RwSignal::new(None::<PairingCode>);
     let create =
@@ -127,14 +161,14 @@ pub(super) fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoVie
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Strangers(Query<StrangersQuery>);
+struct Strangers(Query<StrangersQuery>);
 
 impl Strangers {
-    pub(super) fn new() -> Self {
+    fn new() -> Self {
         Self::page(None)
     }
 
-    pub(super) fn view(self) -> impl IntoView {
+    fn view(self) -> impl IntoView {
         view! {
             <p class="muted">
                 "Accounts that wrote without being paired. One that you pair acts as you, and can approve merges."

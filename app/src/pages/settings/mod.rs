@@ -1,104 +1,64 @@
-//! `/settings`: models, chats, API tokens, and the reader's own choices.
+//! `/settings` and the tabs beneath it: the reader's own account and, for admins, the installation.
 
+mod account;
+mod audit;
 mod chats;
 mod fallbacks;
+mod invitations;
 mod models;
+mod people;
+mod reach;
 mod tokens;
 
-use cynic::{Operation, QueryFragment};
+pub(crate) use account::AccountPage;
+pub(crate) use audit::AuditPage;
+pub(crate) use chats::ChatsPage;
+use icondata_lu::LuLock;
 use leptos::prelude::*;
+pub(crate) use models::ModelsPage;
+pub(crate) use people::PeoplePage;
+pub(crate) use tokens::TokensPage;
 
-use self::{
-    chats::{ChatAccount, ChatPlatform, PairedAccounts, Platforms, Strangers},
-    fallbacks::Fallbacks,
-    models::{ListedModel, Models},
-    tokens::{ApiToken, Tokens},
-};
-use crate::{
-    api::{Query, schema},
-    components::{Button, Page, Section},
-    live::Change,
-    theme::Theme,
-};
+use crate::{components::*, http_status::set_status};
 
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct Personal {
-    viewer: Viewer,
-    installation: Installation,
+/// Each with its address, and whether it is for admins.
+const TABS: [(&str, &str, bool); 7] = [
+    ("Account", "/settings", false),
+    ("Chats", "/settings/chats", false),
+    ("Tokens", "/settings/tokens", false),
+    ("People", "/settings/people", true),
+    ("Models", "/settings/models", true),
+    ("Budgets", "/spend#caps", true),
+    ("Audit log", "/settings/audit", true),
+];
+
+/// `content` is told whether the reader is an admin.
+fn tab(name: &'static str, content: impl FnOnce(bool) -> AnyView + Send + 'static) -> AnyView {
+    frame(name, Box::new(content))
 }
 
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Viewer {
-    username: String,
-    admin: bool,
-    chat_accounts: Vec<ChatAccount>,
-    api_tokens: Vec<ApiToken>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Installation {
-    version: String,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct ForAdmins {
-    models: Vec<ListedModel>,
-    chat_platforms: Vec<ChatPlatform>,
-}
-
-#[component]
-pub(crate) fn SettingsPage() -> impl IntoView {
-    let personal = Query::new(|| Operation::<Personal>::query(()), Change::is_event);
-    let for_admins = Query::new(|| Operation::<ForAdmins>::query(()), Change::is_event);
-    let strangers = Strangers::new();
-    personal.view(move |data| {
-        let admin = data.read().viewer.admin;
-        let installation = |data: Memo<ForAdmins>| {
-            let models = Memo::new(move |_| data.get().models);
-            view! {
-                <Section title="Models" id="model"><Models models /></Section>
-                <Show when=move || { models.read().len() > 1 }>
-                    <Section title="Fallbacks"><Fallbacks models /></Section>
-                </Show>
-                <Section title="Chats" id="chats">
-                    {move || view! { <Platforms platforms=data.get().chat_platforms /> }}
-                </Section>
-            }
-        };
+fn frame(name: &'static str, content: Box<dyn FnOnce(bool) -> AnyView + Send>) -> AnyView {
+    with_rights(move |rights| {
+        let admin = rights.get().has(Right::Administer);
+        let open = || TABS.into_iter().filter(|&(_, _, for_admins)| admin || !for_admins);
+        let link = |(label, href, _)| view! { <a class="button tab" href=href aria-current=(label == name).then_some("page")>{label}</a> };
+        let (links, allowed) = (open().map(link).collect_view(), open().any(|(label, ..)| label == name));
         view! {
             <Page title="Settings" class="narrow settings">
-                {admin.then(|| for_admins.view(installation))}
-                <Section title="Your chat accounts">
-                    <PairedAccounts accounts=Signal::derive(move || data.get().viewer.chat_accounts) />
-                </Section>
-                {admin.then(|| view! { <Section title="Strangers" id="strangers">{strangers.view()}</Section> })}
-                <Section title="API tokens">
-                    <Tokens tokens=Signal::derive(move || data.get().viewer.api_tokens) />
-                </Section>
-                <Section title="Theme"><ThemeSwitch /></Section>
-                <Section title="Account">
-                    <form class="actions" method="post" action="/logout">
-                        <p class="grow">"Signed in as " <b>{data.get().viewer.username}</b> "."</p>
-                        <button class="button" type="submit">"Sign out"</button>
-                    </form>
-                    <p class="muted">{format!("Muster {}", data.read().installation.version)}</p>
-                </Section>
+                <div class="tabs" role="group" aria-label="Parts of the settings">{links}</div>
+                {if allowed { content(admin) } else { for_admins() }}
             </Page>
         }
     })
 }
 
-#[component]
-fn ThemeSwitch() -> impl IntoView {
-    let Theme(theme) = expect_context();
-    let choice = |(value, label): (&'static str, &'static str)| {
-        let pressed = move || (*theme.read() == value).to_string();
-        view! {
-            <Button class="tab" attr:aria-pressed=pressed on_click=move || theme.set(value.into())>{label}</Button>
-        }
-    };
-    let choices = [("system", "System"), ("light", "Light"), ("dark", "Dark")];
-    view! { <div class="tabs">{choices.into_iter().map(choice).collect_view()}</div> }
+fn for_admins() -> AnyView {
+    set_status(403);
+    view! { <Empty icon=LuLock title="This is for admins"><p>"Ask one of them to make the change."</p></Empty> }
+        .into_any()
+}
+
+/// For what cannot be had again.
+fn secret(advice: &'static str, secret: String) -> AnyView {
+    view! { <Notice tone=Tone::Proven><p>{advice}</p> <code class="secret">{secret}</code></Notice> }.into_any()
 }

@@ -1,11 +1,13 @@
-//! The models that agents can think with.
+//! `/settings/models`: the models that agents can think with.
 
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
+use super::{fallbacks::Fallbacks, tab};
 use crate::{
-    api::{ById, ByIdFields, Mutation, schema},
+    api::{ById, ByIdFields, Mutation, Query, schema},
     components::*,
+    live::Change,
     words,
 };
 
@@ -59,8 +61,33 @@ impl ListedModel {
     }
 }
 
+#[derive(QueryFragment, Clone, PartialEq)]
+#[cynic(graphql_type = "Query")]
+struct Listed {
+    models: Vec<ListedModel>,
+}
+
 #[component]
-pub(super) fn Models(models: Memo<Vec<ListedModel>>) -> impl IntoView {
+pub(crate) fn ModelsPage() -> impl IntoView {
+    let listed = Query::new(|| Operation::<Listed>::query(()), Change::concerns_no_task);
+    tab("Models", move |_| {
+        listed.view(|data| {
+            let models = Memo::new(move |_| data.get().models);
+            view! {
+                <Section title="Models">
+                    <p class="muted">"An agent or a role can have its own, under " <a href="/agents">"Agents"</a> "."</p>
+                    <Models models />
+                </Section>
+                <Show when=move || { models.read().len() > 1 }>
+                    <Section title="Fallbacks"><Fallbacks models /></Section>
+                </Show>
+            }
+        })
+    })
+}
+
+#[component]
+fn Models(models: Memo<Vec<ListedModel>>) -> impl IntoView {
     let (dialog, edited) = (DialogState::default(), RwSignal::new(None::<Model>));
     let edit = Callback::new(move |model| {
         edited.set(model);

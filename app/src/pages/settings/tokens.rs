@@ -1,19 +1,40 @@
-//! The reader's API tokens.
+//! `/settings/tokens`: the reader's API tokens.
 
 use chrono::{TimeDelta, Utc};
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
+use super::{
+    reach::{self, Standing},
+    secret, tab,
+};
 use crate::{
-    api::{ById, ByIdFields, Mutation, schema},
+    api::{ById, ByIdFields, Mutation, Query, WorkspaceName, WorkspaceNames, schema},
     clock::{Clock, Time},
     components::*,
+    live::Change,
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
-pub(super) struct ApiToken {
+#[cynic(graphql_type = "Query")]
+struct Tokens {
+    viewer: Viewer,
+    #[arguments(first: 200)]
+    workspaces: WorkspaceNames,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct Viewer {
+    standing: Standing,
+    api_tokens: Vec<ApiToken>,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct ApiToken {
     id: Id,
     name: String,
+    standing: Option<Standing>,
+    workspaces: Option<Vec<WorkspaceName>>,
     created_at: Time,
     expires_at: Option<Time>,
 }
@@ -22,12 +43,14 @@ pub(super) struct ApiToken {
 struct Creating {
     name: String,
     expires_at: Option<Time>,
+    standing: Option<Standing>,
+    workspaces: Option<Vec<Id>>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Creating")]
 struct Create {
-    #[arguments(name: $name, expiresAt: $expires_at)]
+    #[arguments(name: $name, expiresAt: $expires_at, standing: $standing, workspaceIds: $workspaces)]
     create_api_token: NewToken,
 }
 
@@ -45,43 +68,70 @@ struct Revoke {
 }
 
 #[component]
-pub(super) fn Tokens(tokens: Signal<Vec<ApiToken>>) -> impl IntoView {
-    let fields = Fields::new("token");
-    let secret = RwSignal::new(None);
+pub(crate) fn TokensPage() -> impl IntoView {
+    let tokens = Query::new(|| Operation::<Tokens>::query(()), Change::concerns_no_task);
+    tab("Tokens", move |_| {
+        tokens.view(|data| {
+            let (creating, made) = (DialogState::default(), RwSignal::new(None));
+            view! {
+                <Section title="API tokens">
+                    <p class="muted">
+                        "A token lets a script or the " <code>"muster"</code> " command act as you. The "
+                        <a href="/explorer" rel="external">"explorer"</a> " shows all that the API can do."
+                    </p>
+                    <div class="rows">
+                        {each(move || data.get().viewer.api_tokens, |token| token.id.inner().into(), |token| row(token.get()))}
+                        <p class="if-empty">"You have none."</p>
+                    </div>
+                    {move || made.get().map(|token| secret("Copy this token now. It will not be shown again.", token))}
+                    <div class="actions"><Button class="primary" on_click=move || creating.show()>"New token"</Button></div>
+                    <Dialog title="New token" state=creating>{form(data.get_untracked(), creating, made)}</Dialog>
+                </Section>
+            }
+        })
+    })
+}
+
+fn form(Tokens { viewer, workspaces }: Tokens, dialog: DialogState, made: RwSignal<Option<String>>) -> AnyView {
+    let (fields, all) = (Fields::new("token"), workspaces.nodes);
+    let boxes = reach::workspace_boxes(fields, "With none ticked, it sees all that you do.", all.clone(), &[]);
     let create = move || {
         let expires_at = fields.text("expiresAt").parse().ok().map(|days| Utc::now() + TimeDelta::days(days));
-        let operation = Operation::mutation(Creating { name: fields.text("name"), expires_at });
-        fields.mutation.send(operation, move |new: Create| {
-            fields.set("name", "");
-            secret.set(Some(new.create_api_token.token));
+        let workspaces = Some(reach::ticked(fields, all.clone())).filter(|ticked| !ticked.is_empty());
+        let creating =
+            Creating { name: fields.text("name"), expires_at, standing: Standing::chosen(fields), workspaces };
+        fields.mutation.send(Operation::mutation(creating), move |new: Create| {
+            made.set(Some(new.create_api_token.token));
+            dialog.finish();
         });
     };
-    let reveal = |token: String| {
-        view! {
-            <Notice tone=Tone::Proven>
-                <p>"Copy this token now. It will not be shown again."</p>
-                <code class="secret">{token}</code>
-            </Notice>
-        }
-    };
     let lifetimes = Input::choice([("30", "In 30 days"), ("90", "In 90 days"), ("365", "In a year"), ("", "Never")]);
+    let mut standings = viewer.standing.choices();
+    standings.push((String::new(), "All that you may, your account too".into()));
+    let usual = if viewer.standing == Standing::Viewer { Standing::Viewer } else { Standing::Member };
     view! {
-        <div class="rows">
-            {each(move || tokens.get(), |token| token.id.inner().into(), |token| row(token.get()))}
-            <p class="if-empty">"A token lets a script use the GraphQL API with your rights."</p>
-        </div>
-        {move || secret.get().map(reveal)}
         <Form fields on_submit=create>
             <div class="pair">
                 <Field fields name="name" label="Token name" required=true />
                 <Field fields name="expiresAt" label="Expires" input=lifetimes value="90" />
             </div>
-            <div class="actions"><Button starts=fields.mutation>"Create token"</Button></div>
+            <Field fields name="standing" label="Rights" input=Input::Choice(standings) value=usual.name() />
+            {boxes}
+            <div class="actions"><Button class="primary" starts=fields.mutation>"Create token"</Button></div>
         </Form>
     }
+    .into_any()
 }
 
-fn row(ApiToken { id, name, created_at, expires_at }: ApiToken) -> impl IntoView {
+fn row(ApiToken { id, name, standing, workspaces, created_at, expires_at }: ApiToken) -> impl IntoView {
+    let rights = match (standing, workspaces) {
+        (None, None) => "All your rights".into(),
+        (Some(standing), None) => standing.name().into(),
+        (None | Some(Standing::Admin), Some(workspaces)) => {
+            format!("At most: {}", reach::in_words(Standing::Approver, &workspaces))
+        }
+        (Some(standing), Some(workspaces)) => reach::in_words(standing, &workspaces),
+    };
     let (revoking, clock) = (Mutation::new(), expect_context::<Clock>());
     let revoke = move || revoking.tell(Operation::<Revoke, _>::mutation(ById { id: id.clone() }));
     let expiry = expires_at.map(|time| {
@@ -92,7 +142,7 @@ fn row(ApiToken { id, name, created_at, expires_at }: ApiToken) -> impl IntoView
         <div class="row">
             <div class="grow">
                 <p class="title">{name}</p>
-                <p class="meta"><span>"Created " <Ago time=created_at /></span> {expiry}</p>
+                <p class="meta"><span>{rights}</span> <span>"Created " <Ago time=created_at /></span> {expiry}</p>
                 <Problem of=revoking />
             </div>
             <Button class="danger" starts=revoking on_click=revoke>"Revoke"</Button>

@@ -21,6 +21,7 @@ pub(super) struct Price {
     output: f64,
     cache_read: f64,
     cache_write: f64,
+    revision: String,
 }
 
 #[derive(QueryVariables)]
@@ -36,6 +37,7 @@ struct PriceInput {
     output: f64,
     cache_read: Option<f64>,
     cache_write: Option<f64>,
+    revision: Option<String>,
 }
 
 #[derive(QueryFragment)]
@@ -159,7 +161,8 @@ fn PriceForm(old: Option<Price>, dialog: DialogState) -> impl IntoView {
         let [Some(input), Some(output), cache_read, cache_write] = RATES.map(|(name, _)| fields.number(name)) else {
             return;
         };
-        let input = PriceInput { model, from_tokens, input, output, cache_read, cache_write };
+        let revision = old.as_ref().map(|old| old.revision.clone());
+        let input = PriceInput { model, from_tokens, input, output, cache_read, cache_write, revision };
         fields.mutation.tell_then(Operation::<SetPrice, _>::mutation(Setting { input }), move || dialog.finish());
     };
     view! {

@@ -4,8 +4,8 @@ use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
 use crate::{
-    api::{PageInfo, PageOf, PageOfFields, Query, TaskLink, schema},
-    components::{Activity, Event, More},
+    api::{PageOf, PageOfFields, Query, TaskLink, schema},
+    components::{Activity, EventConnection, More},
     live::Change,
 };
 
@@ -14,12 +14,6 @@ use crate::{
 struct TaskEvents {
     #[arguments(taskId: $id, first: 20, after: $after)]
     activity: EventConnection,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct EventConnection {
-    nodes: Vec<Event>,
-    page_info: PageInfo,
 }
 
 #[derive(Clone, Copy)]

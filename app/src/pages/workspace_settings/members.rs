@@ -74,7 +74,7 @@ pub(super) fn Members(
         <p class="muted">"Only members and admins see this workspace."</p>
         <Allowed to=Right::Administer>
             {each(move || Some(others.get()).filter(|others| !others.is_empty()), key, form)}
-            <p><a href="/settings#people">"Invite someone new"</a></p>
+            <p><a href="/settings/people">"Invite someone new"</a></p>
         </Allowed>
     }
 }

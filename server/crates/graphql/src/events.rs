@@ -96,7 +96,7 @@ pub(crate) struct Event {
 #[derive(SimpleObject)]
 struct Progress {
     task_id: Option<ID>,
-    /// What the caller may see or do has changed.
+    /// What the caller may see or do has changed, or a chat account was paired with them.
     rights: bool,
 }
 

@@ -30,11 +30,15 @@ impl<'a> LiveText<'a> {
     pub(super) async fn during<T>(&self, call: impl Future<Output = T>) -> T {
         let (mut call, mut changes) = (pin!(call), self.text.subscribe());
         loop {
-            let changed = async { changes.changed().await.map(|()| sleep(PAUSE)).ok()?.await.into() };
+            let changed = async {
+                // It fails only without a sender, and this holds the sender.
+                _ = changes.changed().await;
+                sleep(PAUSE).await;
+            };
             tokio::select! {
                 biased;
                 outcome = &mut call => return outcome,
-                Some(()) = changed => self.tell(&changes.borrow_and_update()),
+                () = changed => self.tell(&changes.borrow_and_update()),
             }
         }
     }

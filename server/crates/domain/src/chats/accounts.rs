@@ -7,9 +7,10 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder};
 
 use super::{Notice, Origin, conversation, literal};
-use crate::events::{self, About, SERVER};
+use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
 use crate::secrets::fingerprint;
+use crate::store::Signal;
 use crate::{Actor, ChatAccountId, Db, Error, Page, PageRequest, PersonId, Result, Right, Tx, people};
 
 pub(super) const NOT_PAIRED: &str = "This Muster does not know you. If it is yours, get a pairing code from Settings \
@@ -140,6 +141,7 @@ async fn pair(tx: &Tx, account: &ChatAccount, person: &Actor) -> Result<Notice> 
         .update(tx.db())
         .await?;
     conversation::hand_over(tx, account.platform, &account.external_id, Some(person.person())).await?;
+    tx.signal(Signal::Progress(Progress::Rights(person.person())));
     events::record(tx, About::Installation, "chat.paired", person.name(), format!("paired {}", account.label()))
         .await?;
     Ok(format!("Paired: you are {} here. Tell me what you want done, or send /help.", literal(person.name())).into())

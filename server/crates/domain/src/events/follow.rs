@@ -18,7 +18,7 @@ pub enum Progress {
     Task(TaskId),
     /// The person's chat in the dashboard.
     Chat(PersonId),
-    /// What the person may see or do. The event that says so may be one that they can no longer see.
+    /// What the person may see or do, or from which chat. The event that says so may be one that they cannot see.
     Rights(PersonId),
 }
 
