@@ -239,6 +239,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Settings",
     fill: withWorkspaces("/settings"),
     rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await button(page, "Save").click();
       await expect(page.getByText("Saved.")).toBeVisible();
@@ -249,6 +250,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Settings",
     fill: withWorkspaces("/settings/chats"),
     rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await button(page, "Get a pairing code").click();
       await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
@@ -259,6 +261,7 @@ export const PAGES: DashboardPage[] = [
     heading: "Settings",
     fill: withWorkspaces("/settings/models"),
     rows: sidebarRows,
+    showsRows: false,
     async press(page) {
       await button(page, "Test").click();
       await expect(page.getByText("Answered")).toBeVisible();

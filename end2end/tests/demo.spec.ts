@@ -4,6 +4,7 @@ import path from "node:path";
 import { button, navigation, open, sendInChat } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { REQUEST, TITLE } from "../support/greeting.ts";
+import { expectGoodLooks } from "../support/looks.ts";
 import { Repository } from "../support/repository.ts";
 
 test("the demo says that it is scripted, and merges on approval", async ({ folder, muster, page }) => {
@@ -26,4 +27,22 @@ test("the demo says that it is scripted, and merges on approval", async ({ folde
   await page.close();
   await muster.stop();
   expect(demoFolders()).toEqual([]);
+});
+
+// The README's pictures come from here.
+test("the demo's pages are fit to show", async ({ folder, muster, page }) => {
+  await muster.start("demo", { TMPDIR: folder });
+  await open(page, muster.link);
+  await expect(page.getByText("1 completed")).toBeVisible();
+  await expect(page).toHaveTitle(/^\(2\)/);
+  await expectGoodLooks(page, "demo overview");
+  for (const [name, address] of Object.entries({
+    board: "/w/shop",
+    approvals: "/approvals",
+    task: "/tasks/2",
+    artifacts: "/artifacts",
+  })) {
+    await open(page, muster.url + address);
+    await expectGoodLooks(page, `demo ${name}`);
+  }
 });

@@ -175,6 +175,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .index(&["workspace_id", "id"])
     .index(&["workspace_id", "status", "id"])
     .index(&["status", "id"])
+    .index(&["status", "paused", "id"])
     .sparse_index(&["agent_id", "status", "workspace_id"])
     .create(schema)
     .await?;

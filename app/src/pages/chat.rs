@@ -84,7 +84,7 @@ pub(crate) fn ChatPage() -> impl IntoView {
         };
         view! {
             <Page title="Chat" class="fill chat">
-                <div class="follow-end" node_ref=scroller>
+                <div class="follow-end" tabindex="0" node_ref=scroller>
                     <div class="messages" role="log" aria-label="Messages">
                         <Show when=move || data.read().chat.messages.nodes.is_empty()>
                             <Empty icon=LuMessageCircle title="Ask the concierge">

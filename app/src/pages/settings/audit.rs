@@ -23,7 +23,7 @@ pub(crate) fn AuditPage() -> impl IntoView {
         view! {
             <Section title="Audit log">
                 <p class="muted">"Sign-ins, people, tokens, settings, caps, grants, decisions and merges."</p>
-                <div class="log"><div class="rows">{log.view(lines)}</div></div>
+                {log.view(lines)}
             </Section>
         }
         .into_any()

@@ -25,10 +25,10 @@ pub struct TaskFilter {
 pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageRequest) -> Result<Page<Task>> {
     actor.require(Right::View)?;
     let (reach, tasks) = (actor.reach().at(filter.workspace), filter.select(db)?);
-    // A search starts from its matches, and is not worth doing once for each workspace.
-    let selects = match filter.search {
-        Some(_) => vec![reach.limit(tasks, Column::WorkspaceId)],
-        None => reach.split(tasks, Column::WorkspaceId),
+    // A search starts from its matches, and few tasks are blocked, so neither is worth a query for each workspace.
+    let selects = match filter.search.is_some() || filter.paused.is_some() {
+        true => vec![reach.limit(tasks, Column::WorkspaceId)],
+        false => reach.split(tasks, Column::WorkspaceId),
     };
     page.fetch_merged(db, selects, (Column::Id, Order::Desc), |task| task.id).await
 }
