@@ -110,9 +110,15 @@ fn join_styles(folder: &Path) -> Result<Vec<u8>> {
     Ok(files.iter().map(fs::read).collect::<Result<Vec<_>, _>>()?.concat())
 }
 
+/// Zopfli takes half a minute over the WASM, and beats gzip's best level by a twentieth.
 fn gzip(content: &[u8], thorough: bool) -> Result<Vec<u8>> {
-    let level = if thorough { Compression::best() } else { Compression::fast() };
-    let mut encoder = GzEncoder::new(Vec::new(), level);
+    if thorough {
+        let mut compressed = Vec::new();
+        let options = zopfli::Options { maximum_block_splits: 100, ..Default::default() };
+        zopfli::compress(options, zopfli::Format::Gzip, content, &mut compressed)?;
+        return Ok(compressed);
+    }
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
     encoder.write_all(content)?;
     Ok(encoder.finish()?)
 }
