@@ -102,6 +102,7 @@ async fn decisions(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("plan"),
             boolean("carried_out"),
             text("told"),
+            boolean("undecidable"),
             text("status"),
             text("summary"),
             text_null("decided_by"),

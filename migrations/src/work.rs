@@ -124,7 +124,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer("id"),
             big_integer("workspace_id"),
             big_integer("owner_id"),
-            big_integer("creator_id"),
+            text("requesters"),
             big_integer_null("origin_id"),
             big_integer_null("agent_id"),
             text("title"),
@@ -165,7 +165,6 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .key(&["id"])
     .refer("workspace_id", "workspaces")
     .refer("owner_id", "people")
-    .refer("creator_id", "people")
     .refer("origin_id", "conversations")
     .refer("parent_id", "tasks")
     .refer("reverts_id", "tasks")

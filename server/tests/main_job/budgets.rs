@@ -74,7 +74,7 @@ async fn five_runs_at_once_stay_under_one_cap_and_all_go_on_when_it_rises() {
     assert_eq!(world.model.requests(Role::Coder).len(), 3);
     hold.release();
     for task in &tasks {
-        assert!(reason(&world.await_status(task, "BLOCKED").await).contains("the daily cap has used"));
+        assert!(reason(&world.await_status(task, "BLOCKED").await).ends_with("the daily cap has too little left."));
     }
     assert!((0.99..=1.0).contains(&shop.spent_today().await));
     person.hears("Budget warning: the daily cap has used $0.90").await;
@@ -96,7 +96,7 @@ async fn the_concierges_calls_count_and_its_message_waits_at_the_cap() {
     assert_eq!(shop.spent_today().await, 0.2);
 
     shop.daily_cap(0.2).await;
-    assert!(person.ask("two").await.text.contains("the daily cap has used $0.20"));
+    assert!(person.ask("two").await.text.contains("the daily cap has too little left"));
     shop.daily_cap(1.0).await;
     person.hears("Heard two.").await;
 }

@@ -7,7 +7,7 @@ use crate::models::{Models, NONE_SET};
 use crate::people::{self, invitations};
 use crate::tasks::{self, Status, Task, TaskFilter};
 use crate::workspaces::{self, RepositoryProbe};
-use crate::{Actor, Db, PageRequest, Result, Right, agents, runs};
+use crate::{Actor, Db, PageRequest, Result, Right, agents, approvals, runs};
 
 const MAX_PROBLEMS: i32 = 50;
 /// Longer than a model may stay silent, and than most checks take.
@@ -72,6 +72,15 @@ pub async fn problems(
         tokio::try_join!(stuck(db, actor), newest(Status::Blocked), newest(Status::Failed))?;
     failed.retain(|task| Utc::now() - task.updated_at < FAILURES_SHOWN_FOR);
     problems.extend(stuck);
+    for approval in approvals::undecidable(db, actor).await?.into_iter().take(MAX_PROBLEMS as usize) {
+        let summary =
+            format!("Nobody here may approve #{}. It takes a second person, so add an approver.", approval.id);
+        problems.push(Problem {
+            kind: ProblemKind::Blocked,
+            summary,
+            task: Some(tasks::get(db, approval.task_id).await?),
+        });
+    }
     problems.extend(blocked.into_iter().chain(failed).map(|task| {
         let kind = match task.status {
             Status::Failed => ProblemKind::Failed,

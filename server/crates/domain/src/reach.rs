@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, Select};
@@ -28,7 +29,9 @@ impl Reach {
     pub(crate) fn among(&self, wanted: Option<&[WorkspaceId]>) -> Self {
         wanted.map_or_else(
             || self.clone(),
-            |wanted| Self::Only(wanted.iter().copied().filter(|&id| self.holds(id)).collect()),
+            |wanted| {
+                Self::Only(BTreeSet::from_iter(wanted).into_iter().copied().filter(|&id| self.holds(id)).collect())
+            },
         )
     }
 

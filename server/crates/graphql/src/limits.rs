@@ -15,6 +15,8 @@ pub(crate) const MAX_COST: usize = 200_000;
 const MAX_NESTING: usize = 50;
 /// For a field that reads a whole artifact, so that one request holds about twenty at most.
 pub(crate) const WHOLE_FILE: usize = 10_000;
+/// A search looks through everything, so one request may hold only a few.
+pub(crate) const SEARCH: usize = 20_000;
 /// What a list that is not paged is taken to hold.
 const USUAL_LENGTH: usize = 10;
 

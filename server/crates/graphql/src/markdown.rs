@@ -7,6 +7,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd, html};
 
 /// Markup inside more than this many levels is dropped and its text kept, since the sanitiser slows down with depth.
 const MAX_NESTING: usize = 32;
+const MAX_CELLS: usize = 10_000;
 
 /// A relative link would point into the dashboard, which is never what its author meant.
 static SANITISER: LazyLock<Builder<'static>> = LazyLock::new(|| {
@@ -31,7 +32,7 @@ pub fn document_to_html(markdown: &str) -> String {
 
 fn convert(markdown: &str, newline: Event<'static>) -> String {
     let mut depth = 0;
-    let events = Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).filter(|event| {
+    let events = Parser::new_ext(markdown, options(markdown)).filter(|event| {
         let level = depth + usize::from(matches!(event, Event::Start(_)));
         depth = level - usize::from(matches!(event, Event::End(_)));
         level <= MAX_NESTING || !matches!(event, Event::Start(_) | Event::End(_))
@@ -45,6 +46,13 @@ fn convert(markdown: &str, newline: Event<'static>) -> String {
 pub fn plain_to_html(text: &str) -> String {
     let lines = text.lines().flat_map(|line| [Event::HardBreak, Event::Text(line.into())]).skip(1);
     format!("<p>{}</p>", render(lines))
+}
+
+/// Short rows are filled up, so a small text can stand for a vast table. That stays text.
+fn options(markdown: &str) -> Options {
+    let with_tables = Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES;
+    let cells = || Parser::new_ext(markdown, with_tables).filter(|event| *event == Event::Start(Tag::TableCell));
+    if markdown.contains('|') && cells().nth(MAX_CELLS).is_none() { with_tables } else { Options::ENABLE_STRIKETHROUGH }
 }
 
 fn harmless(event: Event<'_>) -> Event<'_> {

@@ -37,6 +37,7 @@ impl OverviewQuery {
     }
 
     /// Whatever has all of the words, in any script and letter case, with punctuation as typed. The best come first.
+    #[graphql(complexity = "limits::SEARCH")]
     async fn search(
         &self,
         ctx: &Context<'_>,

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use csv::{ReaderBuilder, StringRecord, Trim};
 use html_escape::encode_text;
 
-/// Of equals, the last wins. A comma is the likeliest to be part of the data, as in `1,5`.
-const SEPARATORS: [u8; 4] = *b",|;\t";
+/// Of equals, the last wins. A bar or a comma is likelier to be part of the data, as in `1,5`.
+const SEPARATORS: [u8; 4] = *b"|,;\t";
 const MAX_ROWS: usize = 1000;
 const MAX_COLUMNS: usize = 100;
 const MAX_BYTES: usize = 1_000_000;
@@ -24,19 +24,17 @@ pub struct Table {
 pub fn to_html(text: &str) -> Option<Table> {
     let (named, text) = named_separator(text);
     let start = &text[..text.floor_char_boundary(MAX_BYTES)];
-    let separator = named.or_else(|| SEPARATORS.into_iter().max_by_key(|&separator| agreement(start, separator)))?;
+    let possible = SEPARATORS.into_iter().filter(|&separator| separator != b',' || !is_list_of_decimals(start));
+    let separator = named.or_else(|| possible.max_by_key(|&separator| agreement(start, separator)))?;
     let mut rows: Vec<_> = rows(start, separator).take(SAMPLE + MAX_ROWS + 1).collect();
     if start.len() < text.len() && rows.len() > 1 {
         // It may have been cut in two.
         rows.pop();
     }
-    let filled = |row: &StringRecord| row.iter().filter(|cell| !cell.is_empty()).count();
-    let titles = rows
-        .iter()
-        .take(SAMPLE)
-        .position(|row| filled(row) > 1)
-        .filter(|&first| is_header(&rows[first..]))
-        .unwrap_or_default();
+    // A table with an index has no name for its first column, and a title stands in just that one.
+    let has_columns = |row: &StringRecord| row.iter().skip(1).any(|cell| !cell.is_empty());
+    let titles =
+        rows.iter().take(SAMPLE).position(has_columns).filter(|&first| is_header(&rows[first..])).unwrap_or_default();
     let (titles, [header, body @ ..]) = rows.split_at(titles) else { return None };
     let width = body.iter().take(MAX_ROWS).chain([header]).map(StringRecord::len).max()?;
     let line = |row: &StringRecord, tag: &str| {
@@ -87,4 +85,11 @@ fn agreement(text: &str, separator: u8) -> usize {
 /// In a list of one column, a row that happens to have a comma is no header.
 fn is_header(rows: &[StringRecord]) -> bool {
     rows.len() > 1 && rows.iter().take(SAMPLE).filter(|row| row.len() > 1).count() * 2 > rows.len().min(SAMPLE)
+}
+
+/// One column with a name, of numbers such as `1,5`.
+fn is_list_of_decimals(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE);
+    lines.next().is_some_and(|name| !name.contains(','))
+        && lines.all(|line| line.replacen(',', ".", 1).parse::<f64>().is_ok())
 }

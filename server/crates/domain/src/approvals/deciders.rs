@@ -20,10 +20,10 @@ impl Approval {
     /// Whether the actor may approve it, or answer it.
     pub fn admit_approval(&self, actor: &Actor, task: &Task, workspace: &Workspace) -> Result<()> {
         self.admit_rejection(actor)?;
-        let theirs = [task.owner_id, task.creator_id].contains(&actor.person());
+        let theirs = task.requesters.contains(&actor.person());
         if theirs && workspace.second_person && self.kind != ApprovalKind::Question {
             let rule = format!(
-                "{} requires a second person. #{} is yours, so someone else has to approve it.",
+                "{} requires a second person. You had a hand in #{}, so someone else has to approve it.",
                 workspace.name, task.id
             );
             return Err(Error::Forbidden(rule));
@@ -47,13 +47,14 @@ pub(crate) async fn send_card(tx: &Tx, task: &Task, approval: Approval) -> Resul
     let workspace = workspaces::get(tx, task.workspace_id).await?;
     let mut deciders = people::actors_in(tx, workspace.id).await?;
     deciders.retain(|person| approval.admit_approval(person, task, &workspace).is_ok());
-    let (mut told, first_time) = (approval.told.0.clone(), approval.told.is_empty());
+    let (mut told, first_time) = (approval.told.0.clone().unwrap_or_default(), approval.told.is_none());
     if deciders.iter().any(|person| person.person() == task.owner_id) {
         deciders.retain(|person| person.person() == task.owner_id);
     } else if first_time {
-        chats::tell_origin(tx, task, waits_for(task, &approval, &deciders).into()).await?;
+        chats::tell_owner(tx, task, waits_for(task, &approval, &deciders).into()).await?;
     }
-    for person in deciders.iter().map(Actor::person).filter(|person| !approval.told.contains(person)) {
+    let untold: Vec<_> = deciders.iter().map(Actor::person).filter(|person| !told.contains(person)).collect();
+    for person in untold {
         if person != task.owner_id || !first_time {
             chats::tell_person(tx, person, card(tx, &approval).await?).await?;
         } else if task.origin_id.is_some() {
@@ -61,17 +62,20 @@ pub(crate) async fn send_card(tx: &Tx, task: &Task, approval: Approval) -> Resul
         }
         told.push(person);
     }
-    if told.is_empty() {
-        // So that it does not look like one for the lead.
-        told.push(task.owner_id);
+    Ok(ActiveModel {
+        id: Set(approval.id),
+        told: Set(Json(Some(told))),
+        undecidable: Set(deciders.is_empty()),
+        ..Default::default()
     }
-    Ok(ActiveModel { id: Set(approval.id), told: Set(Json(told)), ..Default::default() }.update(tx.db()).await?)
+    .update(tx.db())
+    .await?)
 }
 
 /// For when people, owners or rules have changed, and those who were asked may no longer be the ones to decide.
 pub(crate) async fn ask_again(tx: &Tx) -> Result<()> {
     let pending = Entity::find().filter(Column::Status.eq(ApprovalStatus::Pending)).order_by_asc(Column::Id);
-    for approval in pending.all(tx.db()).await?.into_iter().filter(|approval| !approval.told.is_empty()) {
+    for approval in pending.all(tx.db()).await?.into_iter().filter(|approval| approval.told.is_some()) {
         send_card(tx, &tasks::get(tx, approval.task_id).await?, approval).await?;
     }
     Ok(())

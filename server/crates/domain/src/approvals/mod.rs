@@ -12,8 +12,8 @@ use chrono::Utc;
 pub(crate) use deciders::{ask_again, send_card};
 pub(crate) use permits::forget_refused_setups;
 pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided, reply_to};
-pub(crate) use queries::was_rejected;
 pub use queries::{ApprovalFilter, by_ids, count, find, for_receipts, list, pending_for};
+pub(crate) use queries::{undecidable, was_rejected};
 use record::{ActiveModel, Column, Entity};
 pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};
 use sea_orm::ActiveValue::Set;
@@ -170,7 +170,8 @@ async fn open(tx: &Tx, task: &Task, asked: ActiveModel, event: String) -> Result
         id: Set(ApprovalId(tx.next_number().await?)),
         task_id: Set(task.id),
         workspace_id: Set(task.workspace_id),
-        told: Set(Json(Vec::new())),
+        told: Set(Json(None)),
+        undecidable: Set(false),
         status: Set(ApprovalStatus::Pending),
         carried_out: Set(false),
         created_at: Set(Utc::now()),

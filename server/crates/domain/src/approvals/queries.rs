@@ -48,6 +48,12 @@ pub async fn for_receipts(db: &Db, receipts: &[ReceiptId]) -> Result<Vec<Approva
     Ok(asked)
 }
 
+/// Those that wait for a person whom their workspace does not have.
+pub(crate) async fn undecidable(db: &Db, actor: &Actor) -> Result<Vec<Approval>> {
+    let waiting = with(ApprovalStatus::Pending).filter(Column::Undecidable.eq(true)).order_by_desc(Column::Id);
+    Ok(actor.reach().limit(waiting, Column::WorkspaceId).all(db).await?)
+}
+
 /// Whether a person has ever turned down one of the task's commits.
 pub(crate) async fn was_rejected(db: &Db, task: TaskId) -> Result<bool> {
     let rejected = with(ApprovalStatus::Rejected).filter(Column::TaskId.eq(task));

@@ -24,8 +24,10 @@ pub struct Model {
     pub commit: Option<String>,
     pub plan: crate::Json<Option<crate::pipeline::Plan>>,
     pub carried_out: bool,
-    /// Whom it has been put to. Nobody, while it is for the lead to decide.
-    pub(super) told: crate::Json<Vec<PersonId>>,
+    /// Whom it has been put to. `None` while it is for the lead to decide.
+    pub(super) told: crate::Json<Option<Vec<PersonId>>>,
+    /// Nobody in its workspace may approve it.
+    pub(super) undecidable: bool,
     pub status: ApprovalStatus,
     /// What is asked, as plain text.
     pub summary: String,

@@ -237,7 +237,10 @@ async fn fit(tx: &Tx, meter: &Meter, quote: &Quote, wanted: Call) -> Result<Gran
 
     let least = MIN_OUTPUT_TOKENS.min(quote.max_output_tokens);
     if let Some((cap, tally)) = breaks(&with_output(least), false) {
-        let (name, usage) = (cap.name(tx).await?, cap.usage(tally.spend()));
+        // Everyone in the task's workspace reads this, and the use of any other cap tells of other workspaces.
+        let is_own = matches!(cap.scope, Scope::Task | Scope::Workspace);
+        let (name, usage) =
+            (cap.name(tx).await?, if is_own { cap.usage(tally.spend()) } else { "too little left".into() });
         let now = Utc::now();
         let resets_in = cap.period.next_begins(now).and_then(|begins| (begins - now).to_std().ok());
         return Ok(Grant::Capped {

@@ -35,6 +35,10 @@ pub async fn sign_in(store: &Store, credentials: Credentials, address: &str) -> 
 pub async fn change_password(store: &Store, actor: &Actor, current: SecretString, new: SecretString) -> Result<()> {
     actor.require(Right::OwnAccount)?;
     if !passwords::verify(current, Some(get(store.db(), actor.person()).await?.password_hash)).await? {
+        let summary = format!("refused to change the password of {}, since the current one was wrong", actor.name());
+        store
+            .write(async |tx| events::record(&tx, About::Installation, "login.refused", SERVER, summary).await)
+            .await?;
         return Err(Error::invalid("current", "That is not your current password."));
     }
     let (hash, actor) = (passwords::hash(new).await?, actor.clone());

@@ -145,7 +145,7 @@ async fn delegate(tx: &Tx, task: Task, plan: &Plan) -> Result<Task> {
     for planned in &plan.tasks {
         let needed = planned.after.iter().map(|place| created[place - 1].id).collect();
         let following =
-            Changes { plan: Set(task.plan.clone()), creator_id: Set(task.creator_id), ..Default::default() };
+            Changes { plan: Set(task.plan.clone()), requesters: Set(task.requesters.clone()), ..Default::default() };
         created.push(planned.subtask_of(&parent, needed).insert(tx, &planner, parent.workspace_id, following).await?);
     }
     for subtask in created {

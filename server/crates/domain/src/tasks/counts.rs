@@ -8,7 +8,7 @@ use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use strum::VariantArray;
 
-use super::Status;
+use super::{Status, Task};
 use crate::{Actor, Db, Reach, Result, Right, Tx, WorkspaceId};
 
 /// In the place of a day, for the counts as they stand.
@@ -62,10 +62,13 @@ impl StatusCounts {
     }
 }
 
-/// A new task comes from no status.
-pub(super) async fn note_move(tx: &Tx, workspace: WorkspaceId, from: Option<Status>, to: Status) -> Result<()> {
+/// `from` is the task as it was, unless it is new.
+pub(super) async fn note_move(tx: &Tx, workspace: WorkspaceId, from: Option<&Task>, to: Status) -> Result<()> {
     let today = (from.is_none() || to.has_ended()).then(|| (Utc::now().date_naive().to_string(), to, 1));
-    let changes = [from.map(|from| (NOW.into(), from, -1)), Some((NOW.into(), to, 1)), today];
+    let revived = from
+        .filter(|task| task.status.has_ended())
+        .map(|task| (task.updated_at.date_naive().to_string(), task.status, -1));
+    let changes = [from.map(|task| (NOW.into(), task.status, -1)), Some((NOW.into(), to, 1)), today, revived];
     let rows = changes.into_iter().flatten().map(|(day, status, count)| ActiveModel {
         day: Set(day),
         workspace_id: Set(workspace),

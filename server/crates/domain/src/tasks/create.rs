@@ -109,8 +109,8 @@ impl NewTask {
         let workspace = workspaces::seen_by(tx, actor, workspace).await?;
         let mut row = self.row(tx, &workspace, more).await?;
         (row.id, row.owner_id) = (Set(TaskId(tx.next_number().await?)), Set(actor.person()));
-        if row.creator_id.is_not_set() {
-            row.creator_id = Set(actor.person());
+        if row.requesters.is_not_set() {
+            row.requesters = Set(Json(vec![actor.person()]));
         }
         let mut task = row.insert(tx.db()).await?;
         Index::TASKS.add(tx, task.id.0, task.words()).await?;

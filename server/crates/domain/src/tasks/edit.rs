@@ -104,6 +104,10 @@ async fn reword(
         news.push(format!("The task's description is now:\n\n{text}"));
         change(tx, task.id, Changes { description: Set(text), ..Default::default() }).await?;
     }
+    if !changed.is_empty() {
+        change(tx, task.id, Changes { requesters: Set(task.requesters_with(actor.person())), ..Default::default() })
+            .await?;
+    }
     let under_way = !task.status.has_ended() && (task.has_begun() || task.status != Status::Pending);
     if !news.is_empty() && under_way && task.agent_id.is_some() {
         send_to_agent(tx, actor, &get(tx, task.id).await?, &news.join("\n\n")).await?;

@@ -43,7 +43,7 @@ pub(crate) async fn move_to(
     reason: Option<String>,
 ) -> Result<Task> {
     if status != task.status {
-        counts::note_move(tx, task.workspace_id, Some(task.status), status).await?;
+        counts::note_move(tx, task.workspace_id, Some(task), status).await?;
     }
     if task.stage == Stage::Merge && (stage, status) != (Stage::Merge, Status::Review) {
         merge_queue::leave(tx, task.id).await?;

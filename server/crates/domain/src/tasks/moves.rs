@@ -56,6 +56,9 @@ fn meaning(task: &Task, to: Status) -> Result<Move, String> {
         (_, Completed) if awaits_person => format!("#{id} has to pass its pipeline first. {reason}"),
         (_, Completed) => format!("#{id} is complete only once its work has passed its pipeline."),
         (_, Failed) => format!("A task cannot be marked as failed. Cancel #{id} instead."),
+        (Failed | Cancelled, Assigned | InProgress) if task.agent_id.is_none() => {
+            format!("#{id} has no agent. Move it to Pending first.")
+        }
         (Blocked | Failed | Cancelled, Assigned | InProgress) => return Ok(Move::Retry),
         (Blocked, Review) if !task.stage.is_work() => return Ok(Move::Retry),
         (Failed | Cancelled, Pending) if task.agent_id.is_none() => return Ok(Move::Retry),

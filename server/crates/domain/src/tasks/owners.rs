@@ -6,9 +6,14 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
 use super::record::{Column, Entity};
 use super::{Changes, Status, Task, change};
 use crate::events::{self, About};
+use crate::jobs::{self, Change};
 use crate::{Actor, Error, PersonId, Result, Right, Tx, approvals, people, runs};
 
+/// Anyone who may work can take a task. Giving one away spends another person's cap, and so takes an approver.
 pub(super) async fn give(tx: &Tx, actor: &Actor, task: &Task, to: PersonId) -> Result<()> {
+    if to != actor.person() && !actor.may(Right::Govern) {
+        return Err(Error::Forbidden("You can take a task, but only an approver can give one to someone else.".into()));
+    }
     let people = people::actors_in(tx, task.workspace_id).await?;
     let heir = people.iter().find(|person| person.person() == to && can_own(person, task));
     let heir =
@@ -43,7 +48,12 @@ fn can_own(person: &Actor, task: &Task) -> bool {
 }
 
 async fn hand_on(tx: &Tx, actor: &Actor, task: &Task, heir: &Actor) -> Result<()> {
-    change(tx, task.id, Changes { owner_id: Set(heir.person()), ..Default::default() }).await?;
+    let requesters = Set(task.requesters_with(heir.person()));
+    change(tx, task.id, Changes { owner_id: Set(heir.person()), requesters, ..Default::default() }).await?;
+    if task.over_budget {
+        // The cap may have been its owner's.
+        jobs::announce(tx, Change::Caps).await?;
+    }
     runs::hand_on(tx, task, heir.person()).await?;
     let summary = format!("handed {} on to {}", task.label(), heir.name());
     events::record(tx, About::Task(task), "task.handed_on", actor, summary).await

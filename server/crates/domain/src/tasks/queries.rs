@@ -112,9 +112,10 @@ pub(crate) fn is_within(reach: &Reach, task: impl ColumnTrait) -> Expr {
     such_that(task, reach.limit(Entity::find(), Column::WorkspaceId))
 }
 
-/// Likewise, if the person created or owns that task.
+/// Likewise, if the person is one of that task's requesters.
 pub(crate) fn is_theirs(person: PersonId, task: impl ColumnTrait) -> Expr {
-    such_that(task, Entity::find().filter(Column::OwnerId.eq(person).or(Column::CreatorId.eq(person))))
+    let between_commas = Expr::cust("replace(replace(requesters, '[', ','), ']', ',')");
+    such_that(task, Entity::find().filter(between_commas.like(format!("%,{person},%"))))
 }
 
 fn such_that(task: impl ColumnTrait, tasks: Select<Entity>) -> Expr {

@@ -11,8 +11,8 @@ pub struct Model {
     pub workspace_id: WorkspaceId,
     /// Whom its runs serve, and who is credited in its commit.
     pub owner_id: PersonId,
-    /// Who asked for it, or for the plan that it is a part of.
-    pub creator_id: PersonId,
+    /// Whoever has created, owned or rewritten it, or the task whose plan it is a part of. None of them is a second person.
+    pub requesters: crate::Json<Vec<PersonId>>,
     /// The conversation that asked for it, and that hears how it goes.
     pub origin_id: Option<ConversationId>,
     pub agent_id: Option<AgentId>,
@@ -148,6 +148,10 @@ impl Model {
         let taken_up = self.feature_branch.is_some() && self.start_branch == self.feature_branch;
         let moving = matches!(self.status, Status::Assigned | Status::InProgress | Status::Review);
         taken_up || moving || (self.agent_id.is_some() && self.base_commit.is_some())
+    }
+
+    pub(super) fn requesters_with(&self, person: PersonId) -> crate::Json<Vec<PersonId>> {
+        crate::Json(self.requesters.iter().copied().filter(|&other| other != person).chain([person]).collect())
     }
 
     /// What search finds it by.

@@ -25,7 +25,7 @@ pub struct Model {
     pub pipeline: Json<Pipeline>,
     pub commit_style: Json<CommitStyle>,
     pub state: WorkspaceState,
-    /// Whoever created or owns a task may not approve it, and no change is too low-risk to need an approval.
+    /// Whoever has created, owned or rewritten a task may not approve it, and no change is too low-risk to need an approval.
     pub second_person: bool,
     /// Fetches dependencies. It alone has the network without asking.
     pub setup_command: Option<String>,

@@ -64,6 +64,9 @@ async fn counts_are_true_under_a_filter_and_by_day() {
     for status in [Status::Pending, Status::Assigned, Status::Assigned, Status::Cancelled, Status::Completed] {
         fixture.task_that_is(status).await;
     }
+    for status in [Status::Assigned, Status::Cancelled] {
+        fixture.drag(TaskId(4), None, status).await.unwrap();
+    }
     fixture.edit(owner, TaskId(2), TaskChanges { priority: Some(Priority::High), ..Default::default() }).await.unwrap();
 
     let filter = TaskFilter { priority: Some(Priority::Medium), ..Default::default() };

@@ -37,7 +37,7 @@ async fn a_members_work_is_put_to_each_approver_of_the_workspace_once() {
 }
 
 #[tokio::test]
-async fn with_a_second_person_required_neither_owner_nor_creator_approves() {
+async fn with_a_second_person_required_nobody_who_has_owned_the_task_approves() {
     let fixture = Fixture::new().await;
     let (heir, other) =
         (fixture.person("ben", Standing::Approver).await, fixture.person("eve", Standing::Approver).await);
@@ -49,6 +49,9 @@ async fn with_a_second_person_required_neither_owner_nor_creator_approves() {
     assert_eq!(fixture.cards_to("3").await, 1);
     let handed_on = TaskChanges { owner: Some(heir.person()), ..Default::default() };
     fixture.edit(&fixture.owner, approval.task_id, handed_on).await.unwrap();
+
+    let back = TaskChanges { owner: Some(fixture.owner.person()), ..Default::default() };
+    fixture.edit(&heir, approval.task_id, back).await.unwrap();
 
     for barred in [&fixture.owner, &heir] {
         assert_eq!(fixture.waiting_for(barred).await, 0);
@@ -100,4 +103,28 @@ async fn a_message_to_the_agent_takes_the_place_of_an_answer() {
 
     assert_eq!(steered.status, Status::Assigned);
     assert!(approvals::reply_to(fixture.db(), task, "first").await.unwrap().unwrap().starts_with("Nobody answered."));
+}
+
+#[tokio::test]
+async fn an_owner_who_could_not_decide_is_told_so_and_is_asked_once_they_can() {
+    let fixture = Fixture::new().await;
+    fixture.pair("1", &fixture.owner).await;
+    fixture.require_second_person().await;
+    fixture.approval().await;
+    assert!(fixture.said_to("1").await.last().unwrap().contains("Nobody else here may decide it"));
+
+    let changes = WorkspaceChanges { second_person: Some(false), ..Default::default() };
+    workspaces::update(&fixture.store, &Repositories, &fixture.owner, fixture.shop.id, changes).await.unwrap();
+    assert_eq!(fixture.cards_to("1").await, 1);
+}
+
+#[tokio::test]
+async fn a_member_can_take_a_task_but_not_put_one_on_anothers_account() {
+    let fixture = Fixture::new().await;
+    let (member, task) = (fixture.person("ben", Standing::Member).await, fixture.create(for_coder("Work")).await);
+    let give = async |to: &Actor| {
+        fixture.edit(&member, task, TaskChanges { owner: Some(to.person()), ..Default::default() }).await
+    };
+    give(&member).await.unwrap();
+    assert!(matches!(give(&fixture.owner).await, Err(Error::Forbidden(_))));
 }

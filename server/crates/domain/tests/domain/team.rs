@@ -119,10 +119,10 @@ async fn whoever_can_no_longer_work_on_a_task_no_longer_owns_it() {
 async fn a_scoped_token_has_no_way_to_more_and_shrinks_with_its_person() {
     let fixture = Fixture::new().await;
     let (lab, shop) = (fixture.other_workspace("Lab").await, fixture.shop.id);
-    let in_shop = Scope { standing: None, workspaces: Some(vec![shop]) };
+    let in_shop = Scope { standing: None, workspaces: Some(vec![shop, shop]) };
     let token = fixture.token(&fixture.owner, in_shop.clone()).await.unwrap();
     let scoped = tokens::authenticate(fixture.db(), &token).await.unwrap();
-    assert!(scoped.may(Right::Approve) && scoped.sees(shop));
+    assert!(scoped.may(Right::Approve) && scoped.reach().ids() == Some(&[shop]));
     assert!(!scoped.may(Right::Administer) && !scoped.sees(lab));
     assert!(matches!(fixture.token(&scoped, in_shop).await, Err(Error::Forbidden(_))));
 

@@ -17,6 +17,8 @@ const MAX_LINES: usize = 5000;
 const MAX_BYTES: usize = 500_000;
 /// For finding a diff, and again for colours. Past it, the diff is coarser and the rest stays plain.
 const PATIENCE: Duration = Duration::from_secs(1);
+const GARBLED: &str =
+    "Some of it is not UTF-8, and cannot be shown or searched. Save it as UTF-8. The download is unchanged.";
 const CUT: &str = "Only its start is shown. Download it for the rest.";
 
 #[derive(Default, SimpleObject)]
@@ -46,6 +48,11 @@ pub(super) struct ArtifactDiff {
 
 impl ArtifactView {
     pub(super) async fn of(kind: Kind, path: String, text: String) -> Result<Self> {
+        let garbled = text.contains(char::REPLACEMENT_CHARACTER).then(|| GARBLED.into());
+        Self::render(kind, path, text).await.map(|view| Self { notice: view.notice.or(garbled), ..view })
+    }
+
+    async fn render(kind: Kind, path: String, text: String) -> Result<Self> {
         let (text, notice) = match kind {
             Kind::Markdown => {
                 let prose = move || {

@@ -162,7 +162,7 @@ struct UpdateTaskInput {
     /// A new title or description goes to the agent of a task that is under way, as with `steerTask`.
     title: Option<String>,
     description: Option<String>,
-    /// Someone who may work in its workspace.
+    /// Someone who may work in its workspace. Only an approver can name anyone but themselves.
     owner_id: Option<ID>,
     revision: Option<String>,
     priority: Option<Priority>,

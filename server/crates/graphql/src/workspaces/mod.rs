@@ -151,7 +151,7 @@ impl Workspace {
         self.0.loaders().members.many(self.0.id, load).await
     }
 
-    /// Whoever created or owns a task may not approve it, and no change is too low-risk to need an approval.
+    /// Whoever has created, owned or rewritten a task may not approve it, and no change is too low-risk to need an approval.
     async fn second_person(&self) -> bool {
         self.0.second_person
     }

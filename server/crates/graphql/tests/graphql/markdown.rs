@@ -92,3 +92,9 @@ proptest! {
 fn the_wrapped_lines_of_a_file_run_on() {
     assert_eq!(muster_graphql::markdown::document_to_html("one\ntwo"), "<p>one\ntwo</p>\n");
 }
+
+#[test]
+fn a_small_text_cannot_stand_for_a_vast_table() {
+    let text = format!("{}|\n{}|\n{}", "|a".repeat(3000), "|-".repeat(3000), "|x\n".repeat(3000));
+    assert!(muster_graphql::markdown::to_html(&text).len() < 2 * text.len());
+}

@@ -42,3 +42,14 @@ fn a_long_table_says_that_it_was_cut() {
     assert_eq!(table.html.matches("<tr>").count(), 1001);
     assert_eq!(to_html("\n\n"), None);
 }
+
+#[test]
+fn data_is_not_taken_for_a_title_or_a_separator() {
+    for (text, start) in [
+        (",price\ntea,2\ncoffee,3", "<th></th><th>price</th></tr></thead><tbody><tr><td>tea</td>"),
+        ("Preis\n1,5\n2,5", "<th>Preis</th></tr></thead><tbody><tr><td>1,5</td>"),
+        ("ann,a|b\nbob,c|d", "<th>ann</th><th>a|b</th>"),
+    ] {
+        assert!(to_html(text).unwrap().html.starts_with(&format!("<table><thead><tr>{start}")), "{text}");
+    }
+}
