@@ -174,8 +174,10 @@ async fn each_scope_and_period_has_its_cap() {
         fixture.cap(scope, EACH, period, 1.0).await.unwrap();
         fixture.spender(&mut worker).await.spend(OPUS, output(50_000)).await;
         let grant = fixture.spender(&mut watch(&fixture.store, 9)).await.reserve(OPUS, 10, 300).await;
+        // The use of the others would tell of other workspaces.
+        let shows_use = scope == Scope::Workspace;
         assert!(
-            matches!(&grant, Grant::Capped { resets_in: Some(_), reason } if reason.contains("of $1.00")),
+            matches!(&grant, Grant::Capped { resets_in: Some(_), reason } if reason.contains("of $1.00") == shows_use),
             "{scope:?}: {grant:?}"
         );
     }
