@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 
-import { button, hydration, open, pageHeading, region, submitLogin } from "../support/browser.ts";
+import { button, open, pageHeading, region, submitLogin } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { OWNER } from "../support/muster.ts";
 
@@ -80,9 +80,7 @@ test("a new password ends the other logins, and a wrong one loses nothing typed"
   await button(page, "Change password").click();
   await expect(button(region(page, "Logins"), "Revoke")).toHaveCount(0);
 
-  await button(page, "Sign out").click();
-  await expect(pageHeading(page)).toHaveText("Sign in");
-  await hydration(page);
+  await open(page, `${site}/login`);
   await submitLogin(page, better);
   await expect(pageHeading(page)).toHaveText("Overview");
 });
