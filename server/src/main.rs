@@ -1,5 +1,8 @@
 //! The `muster` command.
 
+// Proving that a request's future is `Send` follows the schema's types round their cycles.
+#![recursion_limit = "256"]
+
 mod accounts;
 mod assets;
 mod cli;
