@@ -9,8 +9,6 @@ use crate::{
     live::Change,
 };
 
-const PRIORITIES: [Priority; 4] = [Priority::Low, Priority::Medium, Priority::High, Priority::Urgent];
-
 #[derive(QueryVariables)]
 struct Wanting {
     workspace: Id,
@@ -43,12 +41,12 @@ pub(crate) struct TaskFields(pub(crate) Fields);
 
 impl TaskFields {
     pub(crate) fn priority_field(self, priority: Priority) -> AnyView {
-        let input = Input::choice(PRIORITIES.map(|priority| (priority.label(), priority.label())));
+        let input = Input::choice(Priority::ALL.map(|priority| (priority.label(), priority.label())));
         view! { <Field fields=self.0 name="priority" label="Priority" input value=priority.label() /> }.into_any()
     }
 
     pub(crate) fn priority(self) -> Option<Priority> {
-        PRIORITIES.into_iter().find(|priority| priority.label() == self.0.text("priority"))
+        Priority::ALL.into_iter().find(|priority| priority.label() == self.0.text("priority"))
     }
 
     pub(crate) fn labels_field(self, labels: &[String]) -> AnyView {
