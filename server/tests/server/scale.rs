@@ -17,12 +17,34 @@ struct Cost {
     queries: Vec<String>,
 }
 
-async fn add_tasks(world: &World, hundreds: usize) {
+async fn add_hundred_tasks(world: &World) {
     let ten: String =
         (0..10).map(|n| format!(r#"t{n}: createTask(input: {{ workspaceId: 1, title: "Work" }}) {{ id }} "#)).collect();
     let mutation = format!("mutation {{ {ten} }}");
     let add = async |_| assert!(world.response(&mutation, json!({})).await["errors"].is_null());
-    futures::stream::iter(0..hundreds * 10).for_each_concurrent(32, add).await;
+    futures::stream::iter(0..10).for_each(add).await;
+}
+
+async fn open(world: &World) -> SqliteConnection {
+    SqliteConnectOptions::new().filename(world.data().join("muster.db")).connect().await.unwrap()
+}
+
+/// Makes ten thousand tasks of the hundred, with twenty events each. The API would take a minute over that.
+async fn multiply(database: &mut SqliteConnection) {
+    let columns = "kind, topic, actor, summary, for_admins, workspace_id, created_at";
+    let hundred_more = "UPDATE copies SET id = id + 100; INSERT INTO tasks SELECT * FROM copies;";
+    let script = format!(
+        "BEGIN;
+        CREATE TEMP TABLE copies AS SELECT * FROM tasks;
+        {}
+        UPDATE task_counts SET count = count * 100;
+        UPDATE numbers SET last = 10000;
+        INSERT INTO events ({columns}, task_id) SELECT model.*, tasks.id
+            FROM (SELECT {columns} FROM events WHERE task_id > 1 LIMIT 20) AS model, tasks WHERE tasks.id > 1;
+        COMMIT",
+        hundred_more.repeat(99)
+    );
+    sqlx::raw_sql(AssertSqlSafe(script)).execute(database).await.unwrap();
 }
 
 async fn costs(world: &mut World, readers: &[Client]) -> Vec<Cost> {
@@ -36,13 +58,15 @@ async fn costs(world: &mut World, readers: &[Client]) -> Vec<Cost> {
         // By the second time, the server has done what it does on starting.
         read().await;
         let (logged, bytes) = (world.log().len(), read().await.len());
-        let queries =
-            world.log()[logged..].lines().filter_map(|line| Some(line.split_once("sql: ")?.1.to_owned())).collect();
-        costs.push(Cost { bytes, queries });
+        costs.push(Cost { bytes, queries: queries_in(&world.log()[logged..]) });
     }
     world.unset_env("MUSTER_LOG");
     world.restart().await;
     costs
+}
+
+fn queries_in(log: &str) -> Vec<String> {
+    log.lines().filter_map(|line| Some(line.split_once("sql: ")?.1.to_owned())).collect()
 }
 
 async fn plan(database: &mut SqliteConnection, query: &str) -> String {
@@ -55,18 +79,11 @@ async fn pages_cost_at_ten_thousand_tasks_what_they_do_at_a_hundred() {
     let mut world = World::start(MUSTER).await;
     let shop = world.create_workspace(json!({ "name": "shop" })).await;
     let readers = [world.owner().clone(), world.teammate("ben", "MEMBER", &[&shop]).await.client];
-    add_tasks(&world, 1).await;
+    add_hundred_tasks(&world).await;
     let small = costs(&mut world, &readers).await;
 
-    add_tasks(&world, 99).await;
-    let mut database = SqliteConnectOptions::new().filename(world.data().join("muster.db")).connect().await.unwrap();
-    let columns = "kind, topic, actor, summary, for_admins, workspace_id, task_id, created_at";
-    for _ in 0..19 {
-        let copy = format!(
-            "INSERT INTO events ({columns}) SELECT {columns} FROM events WHERE task_id > 1 ORDER BY id LIMIT 10000"
-        );
-        sqlx::query(AssertSqlSafe(copy)).execute(&mut database).await.unwrap();
-    }
+    let mut database = open(&world).await;
+    multiply(&mut database).await;
     let large = costs(&mut world, &readers).await;
 
     for ((small, large), path) in small.iter().zip(&large).zip(PAGES.iter().cycle()) {
@@ -89,4 +106,35 @@ async fn pages_cost_at_ten_thousand_tasks_what_they_do_at_a_hundred() {
     }
     let board = world.graphql("{ workspace(id: 1) { board { tasks { totalCount } } } }", json!({})).await;
     assert_eq!(board["board"][0]["tasks"]["totalCount"], 10_000);
+}
+
+#[tokio::test]
+async fn a_search_starts_from_its_matches_whatever_else_narrows_it() {
+    let mut world = World::start(MUSTER).await;
+    let shop = world.create_workspace(json!({ "name": "shop" })).await;
+    let site = world.create_workspace(json!({ "name": "site" })).await;
+    let member = world.teammate("ben", "MEMBER", &[&shop, &site]).await.client;
+    add_hundred_tasks(&world).await;
+    world.set_env("MUSTER_LOG", "trace");
+    world.restart().await;
+
+    let searches = r#"{
+        tasks(search: "work") { totalCount }
+        pending: tasks(search: "work", status: PENDING) { totalCount }
+        workspace(id: 1) {
+            board(filter: { search: "work", agentId: 1 }) { status }
+            labelled: board(filter: { label: "bug" }) { status }
+        }
+    }"#;
+    assert_eq!(member.response(searches, json!({})).await["data"]["tasks"]["totalCount"], 100);
+
+    let mut database = open(&world).await;
+    let mut queries = queries_in(&world.log());
+    queries.retain(|query| query.contains(" MATCH "));
+    assert_eq!(queries.len(), 6);
+    for query in queries {
+        let plan = plan(&mut database, &query).await;
+        let first = plan.split(';').next().unwrap();
+        assert!(first.contains("(id=?") || first.contains(" id=?") || first.contains("rowid=?"), "{query}\n{plan}");
+    }
 }

@@ -43,7 +43,7 @@ impl Index {
 
     /// Holds for the records that have all of the words. `id` is their own column.
     pub fn finds(self, db: &Db, id: impl ColumnTrait, Words(words): &Words) -> Condition {
-        let (long, short): (Vec<_>, Vec<_>) = words.iter().partition(|word| word.chars().count() >= INDEXED_CHARS);
+        let (long, short): (Vec<_>, Vec<_>) = words.iter().partition(|word| is_indexed(word));
         let has_short = (!short.is_empty()).then(|| {
             Expr::exists(self.having(&short).and_where(Expr::col((self.0, "rowid")).equals(id.as_column_ref())).take())
         });
@@ -72,6 +72,11 @@ impl Words {
         let words: Vec<String> =
             fold(&SEARCH.or_empty(text.unwrap_or_default())?).split_whitespace().map(Into::into).collect();
         Ok((!words.is_empty()).then_some(Self(words)))
+    }
+
+    /// Whether the index can say where to look for them.
+    pub fn are_indexed(&self) -> bool {
+        self.0.iter().any(|word| is_indexed(word))
     }
 
     pub fn all_in(&self, text: &str) -> bool {
@@ -111,6 +116,10 @@ pub fn fold(text: &str) -> String {
     }
     let plain = text.nfkd().filter(|c| !('\u{300}'..='\u{36f}').contains(c));
     plain.flat_map(char::to_lowercase).flat_map(char::to_uppercase).flat_map(char::to_lowercase).nfc().collect()
+}
+
+fn is_indexed(word: &str) -> bool {
+    word.chars().count() >= INDEXED_CHARS
 }
 
 fn holding(part: &str) -> LikeExpr {

@@ -24,11 +24,11 @@ pub struct TaskFilter {
 /// Newest first.
 pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageRequest) -> Result<Page<Task>> {
     actor.require(Right::View)?;
-    let (reach, tasks) = (actor.reach().at(filter.workspace), filter.select(db)?);
+    let reach = actor.reach().at(filter.workspace);
     // A search starts from its matches, and few tasks are blocked, so neither is worth a query for each workspace.
     let selects = match filter.search.is_some() || filter.paused.is_some() {
-        true => vec![reach.limit(tasks, Column::WorkspaceId)],
-        false => reach.split(tasks, Column::WorkspaceId),
+        true => vec![filter.select(db, &reach)?],
+        false => reach.split(filter.select(db, &Reach::All)?, Column::WorkspaceId),
     };
     page.fetch_merged(db, selects, (Column::Id, Order::Desc), |task| task.id).await
 }
@@ -48,7 +48,7 @@ pub async fn count_by_status(db: &Db, actor: &Actor, filter: &TaskFilter) -> Res
     }
     // As an expression, or SQLite would walk the index of statuses to save itself a sort.
     let status = Expr::cust("status || ''");
-    let groups = reach.limit(filter.select(db)?, Column::WorkspaceId).select_only().expr_as(status.clone(), "status");
+    let groups = filter.select(db, &reach)?.select_only().expr_as(status.clone(), "status");
     let found: Vec<(Status, i64)> =
         groups.expr(Expr::col(Column::Id).count()).group_by(status).into_tuple().all(db).await?;
     Ok(statuses.map(|status| found.iter().copied().find(|group| group.0 == status).unwrap_or((status, 0))).collect())
@@ -124,17 +124,23 @@ fn such_that(task: impl ColumnTrait, tasks: Select<Entity>) -> Expr {
 }
 
 impl TaskFilter {
-    /// In any workspace.
-    fn select(&self, db: &Db) -> Result<Select<Entity>> {
+    /// `reach` stands in for its workspace.
+    fn select(&self, db: &Db, reach: &Reach) -> Result<Select<Entity>> {
+        let (words, label) = (Words::new(self.search.as_deref())?, Words::new(self.label.as_deref())?);
+        // SQLite takes any index for more selective than the words, and would walk all tasks of a workspace or an agent.
+        // A sum has no index.
+        let from_words = words.iter().chain(&label).any(Words::are_indexed);
+        let key = |column: Column| if from_words { column.into_expr().add(0) } else { column.into_expr() };
         let number = self.search.as_deref().and_then(|search| search.parse::<TaskId>().ok());
-        let found = Words::new(self.search.as_deref())?.map(|words| {
+        let found = words.map(|words| {
             Condition::any()
                 .add(Index::TASKS.finds(db, Column::Id, &words))
                 .add_option(number.map(|id| Column::Id.eq(id)))
         });
         Ok(Entity::find()
+            .apply_if(reach.ids(), |tasks, ids| tasks.filter(key(Column::WorkspaceId).is_in(ids.iter().copied())))
             .apply_if(self.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
-            .apply_if(self.agent, |tasks, id| tasks.filter(Column::AgentId.eq(id)))
+            .apply_if(self.agent, |tasks, id| tasks.filter(key(Column::AgentId).eq(id)))
             .apply_if(self.owner, |tasks, id| tasks.filter(Column::OwnerId.eq(id)))
             .apply_if(self.priority, |tasks, priority| tasks.filter(Column::Priority.eq(priority)))
             .apply_if(self.paused, |tasks, paused| tasks.filter(Column::Paused.eq(paused)))

@@ -39,9 +39,11 @@ impl TaskQuery {
         let workspace = workspace_id.map(|id| sought(&id, WorkspaceId));
         let filter = BoardFilter { search, label, agent_id, owner_id, priority }.into();
         let filter = TaskFilter { workspace, status: status.map(Into::into), ..filter };
-        let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after }).await?;
-        let page_info = PageInfo::of(&page);
-        Ok(TaskConnection { nodes: Task::all(page.items).collect(), page_info, total: Total::Of(filter) })
+        let request = PageRequest { first, after };
+        let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &request).await?;
+        let is_all = request.after.is_none() && !page.has_more;
+        let total = if is_all { Total::Known(page.items.len() as i64) } else { Total::Of(filter) };
+        Ok(TaskConnection { page_info: PageInfo::of(&page), nodes: Task::all(page.items).collect(), total })
     }
 }
 
