@@ -63,6 +63,10 @@ impl ConnectionTrait for Db {
 fn prepared(mut statement: Statement) -> Statement {
     // Without its values, which may be secret.
     tracing::trace!("sql: {}", statement.sql);
+    // SQLite peeks at these values when it plans, and so compiles the statement anew for each run. A sign hides them.
+    if statement.db_backend == DbBackend::Sqlite {
+        statement.sql = statement.sql.replace(" = ?", " = +?").replace(" LIMIT ?", " LIMIT +?");
+    }
     // PostgreSQL refuses text with a NUL, and any message or command output may hold one.
     for value in statement.values.iter_mut().flat_map(|values| &mut values.0) {
         if let Value::String(Some(text)) = value
