@@ -30,14 +30,13 @@ pub(super) async fn sign_in(
 ) -> Result<Redirect, Fault> {
     let next = Some(next.as_str()).filter(|next| is_local(next));
     let again = |error| redirect("/login", &[("error", error), ("username", &username), ("next", next.unwrap_or(""))]);
-    let Some(attempt) = site.throttle.admit(browser.address, &username) else { return Ok(again("throttled")) };
     let credentials = Credentials { username: username.clone(), password: password.into() };
     match people::sign_in(&site.store, credentials, &browser.address.to_string()).await {
         Ok(actor) => {
-            site.throttle.forgive(attempt);
             browser.sign_in(actor.person()).await?;
             Ok(Redirect::to(next.unwrap_or("/")))
         }
+        Err(Error::Limit { .. }) => Ok(again("throttled")),
         Err(Error::Unauthenticated) if people::has_owner(site.store.db()).await? => Ok(again("credentials")),
         Err(Error::Unauthenticated) => Ok(again("no_owner")),
         Err(error) => Err(error.into()),

@@ -11,7 +11,6 @@ mod login;
 mod nulls;
 mod sign_up;
 mod socket;
-mod throttle;
 
 use std::sync::Arc;
 
@@ -25,7 +24,6 @@ pub(crate) use console_link::{ConsoleLink, LinkToken};
 use muster_domain::people::{self, logins::Logins};
 use muster_domain::{Error, Store};
 use muster_graphql::Api;
-use throttle::Throttle;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::SizeAbove;
@@ -52,12 +50,11 @@ pub(crate) struct Site {
     api: Api,
     public_url: Option<Url>,
     console_link: ConsoleLink,
-    throttle: Throttle,
 }
 
 impl Site {
     pub(crate) fn new(store: Store, api: Api, public_url: Option<Url>, console_link: ConsoleLink) -> Self {
-        Self { store, api, public_url, console_link, throttle: Throttle::default() }
+        Self { store, api, public_url, console_link }
     }
 }
 

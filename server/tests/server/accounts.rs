@@ -71,6 +71,22 @@ async fn logins_are_listed_and_end_when_revoked_or_when_the_password_changes() {
 }
 
 #[tokio::test]
+async fn guessing_the_current_password_is_throttled() {
+    let world = World::start(MUSTER).await;
+    let change = async |current: &str| {
+        let mutation =
+            format!(r#"mutation {{ changePassword(current: "{current}", password: "{NEW_PASSWORD}") {{ id }} }}"#);
+        world.response(&mutation, json!({})).await["errors"][0]["message"].take()
+    };
+    for _ in 0..10 {
+        assert_eq!(change("a wrong guess").await, "That is not your current password.");
+    }
+
+    assert_eq!(change(World::PASSWORD).await, "Too many wrong passwords. Wait five minutes, and try again.");
+    assert_eq!(location(&sign_in(&world, World::PASSWORD).await), "/");
+}
+
+#[tokio::test]
 async fn removing_someone_ends_their_login_their_token_and_their_open_subscription() {
     let world = World::start(MUSTER).await;
     let ben = world.teammate("ben", "ADMIN", &[]).await;

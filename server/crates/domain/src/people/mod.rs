@@ -7,6 +7,7 @@ pub mod members;
 mod passwords;
 mod record;
 mod sign_in;
+mod throttle;
 pub mod tokens;
 
 use chrono::Utc;
@@ -17,6 +18,7 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, Condition, EntityTrait, Order, QueryFilter, QueryOrder, Select};
 use secrecy::SecretString;
 pub use sign_in::{change_password, reset_password, sign_in};
+pub(crate) use throttle::Throttle;
 
 use crate::events::{self, About};
 use crate::{

@@ -11,12 +11,15 @@ use crate::{Actor, Db, Error, PersonId, Result, Right, Store, Tx};
 
 /// Takes as long for an unknown name as for a wrong password. `address` is where the attempt came from.
 pub async fn sign_in(store: &Store, credentials: Credentials, address: &str) -> Result<Actor> {
+    // By address and name together, so that a stranger elsewhere cannot lock anyone out.
+    let attempt = store.throttle().admit((address, credentials.username.trim().to_lowercase()), "password")?;
     let person = by_username(store.db(), &credentials.username).await?;
     let hash = person.as_ref().map(|person| person.password_hash.clone());
     let right = passwords::verify(credentials.password, hash).await?;
     let person = person.ok_or(Error::Unauthenticated)?;
     let (id, name, store) = (person.id, person.username, store.clone());
     if right {
+        store.throttle().forgive(attempt);
         let summary = format!("signed in from {address}");
         store
             .write(async move |tx| events::record(&tx, About::Installation, "login.begun", &*name, summary).await)
@@ -34,6 +37,7 @@ pub async fn sign_in(store: &Store, credentials: Credentials, address: &str) -> 
 /// Ends the actor's other logins.
 pub async fn change_password(store: &Store, actor: &Actor, current: SecretString, new: SecretString) -> Result<()> {
     actor.require(Right::OwnAccount)?;
+    let attempt = store.throttle().admit(actor.person(), "current")?;
     if !passwords::verify(current, Some(get(store.db(), actor.person()).await?.password_hash)).await? {
         let summary = format!("refused to change the password of {}, since the current one was wrong", actor.name());
         store
@@ -41,6 +45,7 @@ pub async fn change_password(store: &Store, actor: &Actor, current: SecretString
             .await?;
         return Err(Error::invalid("current", "That is not your current password."));
     }
+    store.throttle().forgive(attempt);
     let (hash, actor) = (passwords::hash(new).await?, actor.clone());
     let change = async move |tx: Tx| {
         replace(&tx, actor.person(), hash, actor.login()).await?;

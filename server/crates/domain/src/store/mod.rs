@@ -21,6 +21,7 @@ pub use tx::Tx;
 use writer::Writer;
 
 use crate::Result;
+use crate::people::Throttle;
 use crate::secrets::Vault;
 
 /// Completes a sea-orm entity. Records refer to each other by typed id, not through the ORM.
@@ -43,6 +44,7 @@ struct Inner {
     writer: Writer,
     signals: Arc<Signals>,
     vault: Vault,
+    throttle: Throttle,
     _folder: Folder,
 }
 
@@ -94,7 +96,8 @@ impl Store {
         };
         let signals = Arc::new(Signals::new());
         let writer = Writer::start(pools.writer, signals.clone());
-        Ok(Self(Arc::new(Inner { readers: Db::pool(pools.readers), writer, signals, vault, _folder: folder })))
+        let (readers, throttle) = (Db::pool(pools.readers), Throttle::default());
+        Ok(Self(Arc::new(Inner { readers, writer, signals, vault, throttle, _folder: folder })))
     }
 
     /// For queries, which see all that has been committed.
@@ -124,6 +127,10 @@ impl Store {
 
     pub(crate) fn signals(&self) -> &Signals {
         &self.0.signals
+    }
+
+    pub(crate) fn throttle(&self) -> &Throttle {
+        &self.0.throttle
     }
 
     pub(crate) fn vault(&self) -> &Vault {

@@ -1,19 +1,18 @@
 //! Slows down the guessing of passwords.
-//!
-//! Attempts are counted for each address and username together, so that a stranger elsewhere cannot lock anyone out.
 
 use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
-use std::net::IpAddr;
+use std::hash::{BuildHasher, Hash, RandomState};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use crate::{Error, Result};
 
 const MAX_ATTEMPTS: u32 = 10;
 const WINDOW: Duration = Duration::from_secs(5 * 60);
 const MAX_TALLIES: usize = 4096;
 
 #[derive(Default)]
-pub(super) struct Throttle {
+pub(crate) struct Throttle {
     hasher: RandomState,
     tallies: Mutex<HashMap<Attempt, Tally>>,
 }
@@ -28,9 +27,9 @@ struct Tally {
 }
 
 impl Throttle {
-    /// An attempt counts as failed from the start, so sending many at once gains nothing.
-    pub(super) fn admit(&self, peer: IpAddr, username: &str) -> Option<Attempt> {
-        let attempt = Attempt(self.hasher.hash_one((peer, username.trim().to_lowercase())));
+    /// An attempt counts as failed from the start, so sending many at once gains nothing. `field` holds the guess.
+    pub(super) fn admit(&self, guesser: impl Hash, field: &'static str) -> Result<Attempt> {
+        let attempt = Attempt(self.hasher.hash_one(guesser));
         let (mut tallies, now) = (self.tallies(), Instant::now());
         tallies.retain(|_, tally| now - tally.since < WINDOW);
         // The lowest tally makes room, so a flood of new names does not free one that is throttled.
@@ -42,7 +41,10 @@ impl Throttle {
         }
         let tally = tallies.entry(attempt).or_insert(Tally { attempts: 0, since: now });
         tally.attempts = tally.attempts.saturating_add(1);
-        (tally.attempts <= MAX_ATTEMPTS).then_some(attempt)
+        (tally.attempts <= MAX_ATTEMPTS).then_some(attempt).ok_or_else(|| Error::Limit {
+            field,
+            message: "Too many wrong passwords. Wait five minutes, and try again.".into(),
+        })
     }
 
     pub(super) fn forgive(&self, attempt: Attempt) {
