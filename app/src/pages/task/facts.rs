@@ -7,7 +7,7 @@ use super::state::ReadingFields;
 use crate::{
     api::{TaskLink, TaskStatus, schema},
     clock::Time,
-    components::{Ago, Card, Facts, PriorityMark, chips, code, task_link},
+    components::{Ago, Card, Facts, PriorityMark, WorkspaceState, chips, code, task_link},
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -37,6 +37,7 @@ pub(super) struct Workspace {
     pub(super) id: Id,
     pub(super) slug: String,
     pub(super) name: String,
+    pub(super) state: WorkspaceState,
     #[directives(include(if: $queued))]
     merge_queue: Option<Vec<TaskLink>>,
 }

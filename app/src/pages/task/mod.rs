@@ -161,7 +161,7 @@ fn details(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) ->
     view! {
         <div class="section">
             {move || task.get().facts.view(task.get().card)}
-            <Show when=move || rights.read().has(Right::Work)>
+            <Show when=move || rights.read().has(Right::Work) && !task.read().is_archived()>
                 <div class="actions">
                     <Button on_click=move || editing.show()>"Edit"</Button>
                     <Show when=move || !task.read().card.status.is_over()>
@@ -170,7 +170,9 @@ fn details(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) ->
                     <UploadButton label="Attach a file" to=task.with_untracked(Task::destination) />
                 </div>
             </Show>
-            <Dialog title="Edit task" state=editing revision=Signal::derive(move || task.read().state.revision.clone())><EditTask task editing /></Dialog>
+            <Dialog title="Edit task" state=editing revision=Signal::derive(move || task.read().state.revision.clone())>
+                <EditTask task editing />
+            </Dialog>
             <Dialog title="New subtask" state=adding>
                 <NewTask
                     workspace=task.get().facts.workspace.id

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     api::{Stage, TaskStatus, schema},
-    components::{Approval, Cap, Card, Plan, Rights, Role, StageState, TaskStage},
+    components::{Approval, Cap, Card, Plan, Rights, Role, StageState, TaskStage, WorkspaceState},
     pages::artifacts::Destination,
 };
 
@@ -87,12 +87,17 @@ impl TaskQuery {
 impl Task {
     pub(super) fn remedy(&self) -> Option<Remedy> {
         match self.card.status {
+            _ if self.is_archived() => None,
             TaskStatus::Pending if self.card.agent.is_none() && self.facts.subtasks.is_empty() => Some(Remedy::Assign),
             TaskStatus::Blocked if self.state.paused => Some(Remedy::Resume),
             TaskStatus::Blocked if self.state.over_budget => Some(Remedy::RaiseCap),
             TaskStatus::Blocked | TaskStatus::Cancelled | TaskStatus::Failed => Some(Remedy::Retry),
             _ => None,
         }
+    }
+
+    pub(super) fn is_archived(&self) -> bool {
+        self.facts.workspace.state == WorkspaceState::Archived
     }
 
     pub(super) fn can_pause(&self) -> bool {
@@ -111,6 +116,6 @@ impl Task {
     pub(super) fn can_revert(&self) -> bool {
         let given_up = |revert: &Relative| matches!(revert.status, TaskStatus::Cancelled | TaskStatus::Failed);
         let merged = self.state.stages.last().is_some_and(|delivery| delivery.state == StageState::Done);
-        merged && self.facts.reverted_by.as_ref().is_none_or(given_up)
+        merged && !self.is_archived() && self.facts.reverted_by.as_ref().is_none_or(given_up)
     }
 }

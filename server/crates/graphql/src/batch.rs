@@ -32,6 +32,11 @@ impl<R, L: Default> Batched<R, L> {
         &self.batch.1
     }
 
+    /// Those of the whole batch.
+    pub(crate) fn records(&self) -> &[R] {
+        &self.batch.0
+    }
+
     /// The distinct keys that the records of the whole batch hold.
     pub(crate) fn keys<'a, K: Ord, I: IntoIterator<Item = K>>(&'a self, of: impl Fn(&'a R) -> I) -> Vec<K> {
         let mut keys: Vec<_> = self.batch.0.iter().flat_map(of).collect();

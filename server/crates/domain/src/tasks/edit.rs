@@ -7,7 +7,7 @@ use super::{Changes, Priority, Status, Task, change, claims, get, graph, owners,
 use crate::events::{self, About};
 use crate::pipeline::{self, AdvanceTask};
 use crate::search::Index;
-use crate::{Actor, Error, Json, PersonId, Result, Right, TaskId, Tx, input, jobs, pulls};
+use crate::{Actor, Error, Json, PersonId, Result, Right, TaskId, Tx, input, jobs, pulls, workspaces};
 
 /// `None` leaves a field as it is.
 #[derive(Clone, Debug, Default)]
@@ -30,6 +30,7 @@ pub struct TaskChanges {
 pub async fn update(tx: &Tx, actor: &Actor, id: TaskId, changes: TaskChanges) -> Result<Task> {
     actor.require(Right::Work)?;
     let task = seen_by(tx, actor, id).await?;
+    workspaces::get(tx, task.workspace_id).await?.refuse_if_archived()?;
     task.revision().admit(changes.revision.as_deref(), &format!("#{id}"))?;
     if let Some(owner) = changes.owner.filter(|&owner| owner != task.owner_id) {
         owners::give(tx, actor, &task, owner).await?;

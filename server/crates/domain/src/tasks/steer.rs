@@ -7,7 +7,9 @@ use crate::approvals::{Approval, COMMENT};
 use crate::events::{self, About};
 use crate::input::Field;
 use crate::pipeline::{self, AdvanceTask};
-use crate::{Actor, Db, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts};
+use crate::{
+    Actor, Db, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts, workspaces,
+};
 
 const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_000 };
 
@@ -29,7 +31,7 @@ pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Ta
 pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
     actor.require(Right::Work)?;
     let (task, message) = (unended(seen_by(tx, actor, id).await?)?, MESSAGE.required(message)?);
-    if only_gathers(tx, &task).await? {
+    if gathering(tx, &[&task]).await?.contains(&id) {
         return Err(Error::Conflict(format!("#{id} has no agent of its own. Write to one of its subtasks.")));
     }
     comments::note(tx, id, actor.name(), &message).await?;
@@ -45,17 +47,23 @@ pub struct Steering {
     pub effect: String,
 }
 
-/// `None` if it would be refused.
-pub async fn steering(db: &Db, actor: &Actor, task: &Task) -> Result<Option<Steering>> {
-    if !actor.may(Right::Work) || task.status.has_ended() || only_gathers(db, task).await? {
-        return Ok(None);
-    }
-    let name = match task.agent_id {
-        Some(id) => agents::get(db, id).await?.name,
-        None => "Whoever takes the task".into(),
+/// For each of the tasks that would not refuse it.
+pub async fn steering(db: &Db, actor: &Actor, tasks: &[Task]) -> Result<Vec<(TaskId, Steering)>> {
+    let open: Vec<_> = tasks.iter().filter(|task| actor.may(Right::Work) && !task.status.has_ended()).collect();
+    let ids: Vec<_> = open.iter().map(|task| task.id).collect();
+    let agents: Vec<_> = open.iter().filter_map(|task| task.agent_id).collect();
+    let (gathering, agents, asked) =
+        tokio::try_join!(gathering(db, &open), agents::by_ids(db, &agents), approvals::pending_for(db, &ids))?;
+    let of = |task: &&Task| {
+        let agent = agents.iter().find(|agent| Some(agent.id) == task.agent_id);
+        let name = agent.map_or("Whoever takes the task", |agent| &agent.name);
+        (task.id, foresee(task, name, asked.iter().rfind(|asked| asked.task_id == task.id)))
     };
-    let asked = approvals::pending_for(db, &[task.id]).await?.pop();
-    let (wakes, effect) = match (Delivery::to(task, asked.as_ref()), asked) {
+    Ok(open.iter().filter(|task| !gathering.contains(&task.id)).map(of).collect())
+}
+
+fn foresee(task: &Task, name: &str, asked: Option<&Approval>) -> Steering {
+    let (wakes, effect) = match (Delivery::to(task, asked), asked) {
         (Delivery::Later, _) if task.paused => (false, format!("{name} reads it once the task is resumed.")),
         (Delivery::Later, Some(asked)) => (false, format!("{name} reads it once #{} is decided.", asked.id)),
         (Delivery::Later, _) => (false, format!("{name} reads it when the task starts.")),
@@ -66,7 +74,7 @@ pub async fn steering(db: &Db, actor: &Actor, task: &Task) -> Result<Option<Stee
         (Delivery::Restart, None) if task.stage.is_work() => (true, format!("Wakes {name}.")),
         (Delivery::Restart, None) => (true, format!("Wakes {name}, and sends the work back to it.")),
     };
-    Ok(Some(Steering { wakes, effect }))
+    Steering { wakes, effect }
 }
 
 /// How a message reaches a task's agent.
@@ -149,6 +157,7 @@ pub async fn cancel(tx: &Tx, actor: &Actor, id: TaskId) -> Result<Task> {
 pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) -> Result<Task> {
     actor.require(Right::Work)?;
     let (task, comment) = (seen_by(tx, actor, id).await?, COMMENT.optional(comment)?);
+    workspaces::get(tx, task.workspace_id).await?.refuse_if_archived()?;
     if !matches!(task.status, Status::Blocked | Status::Cancelled | Status::Failed) {
         return Err(Error::Conflict(format!(
             "#{id} is not blocked, paused or cancelled, so there is nothing to retry."
@@ -184,9 +193,11 @@ fn unended(task: Task) -> Result<Task> {
     if task.status.has_ended() { Err(Error::Conflict(format!("#{} has already ended.", task.id))) } else { Ok(task) }
 }
 
-/// Whether it has subtasks, and will have no agent of its own.
-async fn only_gathers(db: &Db, task: &Task) -> Result<bool> {
-    Ok(task.agent_id.is_none() && task.feature_branch.is_none() && !graph::subtasks(db, &[task.id]).await?.is_empty())
+/// Those that have subtasks, and will have no agent of their own.
+async fn gathering(db: &Db, tasks: &[&Task]) -> Result<Vec<TaskId>> {
+    let unmanned = tasks.iter().filter(|task| task.agent_id.is_none() && task.feature_branch.is_none());
+    let subtasks = graph::subtasks(db, &unmanned.map(|task| task.id).collect::<Vec<_>>()).await?;
+    Ok(subtasks.into_iter().filter_map(|subtask| subtask.parent_id).collect())
 }
 
 async fn pass_on(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<()> {

@@ -3,7 +3,7 @@
 pub use record::SupplyKind;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::Set;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
 use secrecy::{ExposeSecret, SecretString};
 
 use super::{RepositoryProbe, get};
@@ -41,7 +41,7 @@ pub async fn set(
     let save = async move |tx: Tx| {
         let summary = format!("gave the commands of {} the {kind} {name}", get(&tx, workspace).await?.name);
         Entity::delete_by_id((workspace, kind, name.clone())).exec(tx.db()).await?;
-        if names(&tx, workspace).await?.len() >= MAX_SUPPLIES {
+        if names(&tx, &[workspace]).await?.len() >= MAX_SUPPLIES {
             let message = format!("A workspace has at most {MAX_SUPPLIES} variables and files.");
             return Err(Error::Limit { field: "name", message });
         }
@@ -61,24 +61,21 @@ pub async fn remove(tx: &Tx, actor: &Actor, workspace: WorkspaceId, kind: Supply
     events::record(tx, About::Workspace(workspace), "workspace.updated", actor, summary).await
 }
 
-pub async fn names(db: &Db, workspace: WorkspaceId) -> Result<Vec<(SupplyKind, String)>> {
-    Ok(rows(db, workspace).await?.into_iter().map(|row| (row.kind, row.name)).collect())
+pub async fn names(db: &Db, workspaces: &[WorkspaceId]) -> Result<Vec<(WorkspaceId, SupplyKind, String)>> {
+    let names = of(workspaces).select_only().columns([Column::WorkspaceId, Column::Kind, Column::Name]);
+    Ok(names.into_tuple().all(db).await?)
 }
 
 /// For the sandbox.
 pub async fn unsealed(store: &Store, workspace: WorkspaceId) -> Result<Vec<Supply>> {
     let unseal =
         |row: record::Model| Ok(Supply { value: store.vault().unseal(&row.sealed)?, kind: row.kind, name: row.name });
-    rows(store.db(), workspace).await?.into_iter().map(unseal).collect()
+    of(&[workspace]).all(store.db()).await?.into_iter().map(unseal).collect()
 }
 
-async fn rows(db: &Db, workspace: WorkspaceId) -> Result<Vec<record::Model>> {
-    Ok(Entity::find()
-        .filter(Column::WorkspaceId.eq(workspace))
-        .order_by_desc(Column::Kind)
-        .order_by_asc(Column::Name)
-        .all(db)
-        .await?)
+fn of(workspaces: &[WorkspaceId]) -> Select<Entity> {
+    let supplies = Entity::find().filter(Column::WorkspaceId.is_in(workspaces.iter().copied()));
+    supplies.order_by_desc(Column::Kind).order_by_asc(Column::Name)
 }
 
 mod record {

@@ -96,7 +96,7 @@ async fn a_message_to_the_agent_takes_the_place_of_an_answer() {
     let (owner, task) = (&fixture.owner, fixture.create(for_coder("Work")).await);
     let ask = Permit::question("first".into(), "Red or blue?".into());
     let asked = write_with!(fixture.store, [], |tx| approvals::ask(tx, task, ask)).unwrap().id;
-    let steering = tasks::steering(fixture.db(), owner, &fixture.task(task).await).await.unwrap().unwrap();
+    let (_, steering) = tasks::steering(fixture.db(), owner, &[fixture.task(task).await]).await.unwrap().remove(0);
     assert_eq!(steering.effect, format!("Wakes Coder, and withdraws #{asked}, which is waiting."));
 
     let steered = write_with!(fixture.store, [owner], |tx| tasks::steer(tx, owner, task, "Green.")).unwrap();

@@ -83,6 +83,24 @@ async fn freezing_or_pausing_the_workspace_takes_a_running_job_from_its_holder()
 }
 
 #[tokio::test]
+async fn the_tasks_of_an_archived_workspace_can_be_cancelled_but_not_edited_or_retried() {
+    let fixture = Fixture::new().await;
+    let id = fixture.create(for_coder("Work")).await;
+    let (owner, shop) = (&fixture.owner, fixture.task(id).await.workspace_id);
+    let edit = || fixture.edit(owner, id, tasks::TaskChanges { title: Some("Play".into()), ..Default::default() });
+
+    write_with!(fixture.store, [owner], |tx| workspaces::set_state(tx, owner, shop, WorkspaceState::Archived)).unwrap();
+    write_with!(fixture.store, [owner], |tx| tasks::cancel(tx, owner, id)).unwrap();
+    for refusal in [edit().await, fixture.retry(id, "Again.").await] {
+        assert_eq!(refusal.unwrap_err().to_string(), "The workspace Shop is archived, and takes nothing new.");
+    }
+
+    write_with!(fixture.store, [owner], |tx| workspaces::set_state(tx, owner, shop, WorkspaceState::Active)).unwrap();
+    edit().await.unwrap();
+    fixture.retry(id, "Again.").await.unwrap();
+}
+
+#[tokio::test]
 async fn stuck_work_goes_to_each_other_agent_of_the_role_and_then_to_the_owner() {
     let fixture = Fixture::new().await;
     let id = fixture.create(for_coder("Work")).await;

@@ -27,6 +27,7 @@ pub(super) struct Loaders {
     owner: Loader<PersonId, String>,
     agent: Loader<AgentId, Agent>,
     holds_files: Loader<TaskId, ()>,
+    steering: Loader<TaskId, tasks::Steering>,
     pub(super) progress: progress::Loaders,
     pub(super) graph: graph::Loaders,
     pub(super) cost: cost::Loaders,
@@ -120,9 +121,11 @@ impl Task {
     /// What `steerTask` would do now. Null if it would be refused.
     #[graphql(complexity = "limits::list_cost(child_complexity)")]
     async fn steering(&self, ctx: &Context<'_>) -> Result<Option<Steering<'_>>> {
-        let (steering, agent) =
-            tokio::try_join!(tasks::steering(ctx.db(), ctx.actor()?, &self.0), self.0.agent(ctx.db()))?;
-        Ok(steering.map(|tasks::Steering { wakes, effect }| Steering { agent, wakes, effect }))
+        let actor = ctx.actor()?;
+        let steering =
+            self.0.loaders().steering.optional(self.0.id, || tasks::steering(ctx.db(), actor, self.0.records()));
+        let (steering, agent) = tokio::try_join!(steering, self.0.agent(ctx.db()))?;
+        Ok(steering.map(|steering| Steering { agent, wakes: steering.wakes, effect: &steering.effect }))
     }
 
     async fn revision(&self) -> String {
@@ -247,5 +250,5 @@ struct Steering<'a> {
     /// It sets the agent to work at once.
     wakes: bool,
     /// Such as `Wakes Coder, and sends the work back to it.`
-    effect: String,
+    effect: &'a str,
 }

@@ -55,6 +55,7 @@ type Record = Batched<workspaces::Workspace, Loaders>;
 struct Loaders {
     counts: Loader<WorkspaceId, Vec<(tasks::Status, i64)>>,
     members: Loader<WorkspaceId, Person>,
+    supplies: Loader<WorkspaceId, Supply>,
     hosts: Loader<WorkspaceId, AllowedHost>,
     budget: budget::Loaders,
 }
@@ -130,9 +131,12 @@ impl Workspace {
     }
 
     /// The variables and untracked files that its commands get, without their values.
-    async fn supplies(&self, ctx: &Context<'_>) -> Result<Vec<Supply>> {
-        let names = workspaces::supplies::names(ctx.db(), self.0.id).await?;
-        Ok(names.into_iter().map(|(kind, name)| Supply { kind: kind.into(), name }).collect())
+    async fn supplies(&self, ctx: &Context<'_>) -> Result<&[Supply]> {
+        let load = || async {
+            let names = workspaces::supplies::names(ctx.db(), &self.0.ids()).await?.into_iter();
+            Ok(names.map(|(workspace, kind, name)| (workspace, Supply { kind: kind.into(), name })).collect())
+        };
+        self.0.loaders().supplies.many(self.0.id, load).await
     }
 
     /// Those that its commands may reach without asking.
@@ -255,6 +259,6 @@ enum WorkspaceState {
     Active,
     /// Its tasks wait.
     Paused,
-    /// Its tasks wait, and it takes no new ones.
+    /// Its tasks wait, and cannot be edited or retried. It takes no new ones.
     Archived,
 }
