@@ -1,6 +1,6 @@
 // A board that has lost its server says so, and catches up by itself.
 
-import { open, region } from "../support/browser.ts";
+import { button, open, region } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { addShop, addTasks, names } from "../support/rows.ts";
 
@@ -84,4 +84,41 @@ test("a board whose socket is silent for a minute says so, and catches up", asyn
   await expect.poll(offlineAfterAWhile, { intervals: [500] }).toBe(false);
   await expect(region(page, "Completed").getByRole("article")).toHaveCount(3);
   expect(reloads).toBe(0);
+});
+
+test("a task whose answer was lost is created once, however often it is sent", async ({
+  api,
+  model,
+  shop,
+  site,
+  page,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/net::ERR_CONNECTION_RESET/);
+  await addShop({ api, model, shop });
+  await open(page, `${site}/w/shop`);
+  const create = async () => {
+    await button(page, "New task").click();
+    await page.getByLabel("Title").fill("Sweep the floor");
+    await page.getByLabel("Assign to").selectOption({ label: "Nobody yet" });
+    await button(page, "Create task").click();
+  };
+  const count = () => api.ask("{ tasks { totalCount } }");
+  let lost = false;
+  await page.route("**/graphql", async (route) => {
+    if (lost || !route.request().postData()?.includes("createTask")) return route.fallback();
+    lost = true;
+    await route.fetch();
+    await route.abort("connectionreset");
+  });
+
+  await create();
+  await expect(page.getByRole("dialog").getByRole("alert")).toBeVisible();
+  await button(page, "Create task").click();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(await count()).toEqual({ totalCount: 1 });
+
+  await create();
+  await expect(page.getByRole("dialog")).toHaveCount(0);
+  expect(await count()).toEqual({ totalCount: 2 });
 });

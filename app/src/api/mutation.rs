@@ -1,7 +1,7 @@
 //! Asking the server to do something.
 
 use cynic::Operation;
-use leptos::{prelude::*, task::spawn_local};
+use leptos::{prelude::*, task::spawn_local, web_sys::js_sys::Math};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
@@ -11,11 +11,16 @@ use super::{
 };
 use crate::live::{Change, Live};
 
+/// An operation that declares this variable has it filled in.
+const KEY: &str = "idempotencyKey";
+
 /// The state of one form or button: whether it waits for the server, and why it last failed.
 #[derive(Clone, Copy)]
 pub(crate) struct Mutation {
     pub(crate) busy: RwSignal<bool>,
     pub(crate) failure: RwSignal<Option<Failure>>,
+    /// The last request, unless it succeeded. If only its answer was lost, a repeat must create nothing.
+    unconfirmed: StoredValue<Value>,
     executor: StoredValue<Executor>,
     live: Live,
 }
@@ -25,6 +30,7 @@ impl Mutation {
         Self {
             busy: RwSignal::new(false),
             failure: RwSignal::new(None),
+            unconfirmed: StoredValue::new(Value::Null),
             executor: StoredValue::new(expect_context()),
             live: expect_context(),
         }
@@ -54,7 +60,7 @@ impl Mutation {
         }
         self.busy.set(true);
         self.failure.set(None);
-        let executor = self.executor.get_value();
+        let (executor, request) = (self.executor.get_value(), self.keyed(request));
         spawn_local(async move {
             let answer = executor.run(request).await;
             self.live.announce(&Change::Anything);
@@ -63,9 +69,24 @@ impl Mutation {
                 return;
             }
             self.busy.set(false);
+            if answer.is_ok() {
+                self.unconfirmed.set_value(Value::Null);
+            }
             if let Err(failure) = finish(answer) {
                 self.failure.set(Some(failure));
             }
         });
+    }
+
+    fn keyed(self, mut request: Value) -> Value {
+        if request["variables"].get(KEY).is_some() {
+            let last = self.unconfirmed.get_value();
+            request["variables"][KEY] = last["variables"][KEY].clone();
+            if request != last {
+                request["variables"][KEY] = Math::random().to_bits().to_string().into();
+            }
+            self.unconfirmed.set_value(request.clone());
+        }
+        request
     }
 }

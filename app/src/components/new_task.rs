@@ -10,6 +10,7 @@ use crate::api::{Priority, TaskLink, schema};
 #[derive(QueryVariables)]
 struct Creating {
     input: CreateTaskInput,
+    idempotency_key: Option<String>,
 }
 
 #[derive(InputObject)]
@@ -32,7 +33,7 @@ struct CreateTaskInput {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Creating")]
 struct Create {
-    #[arguments(input: $input)]
+    #[arguments(input: $input, idempotencyKey: $idempotency_key)]
     #[cynic(rename = "createTask", alias)]
     _created: TaskLink,
 }
@@ -47,7 +48,10 @@ pub(crate) fn NewTask(
     let fields = Fields::new("task");
     let more = more_options(fields, workspace.clone(), parent);
     let create = move || {
-        let operation = Operation::<Create, _>::mutation(Creating { input: read(fields, workspace.clone()) });
+        let operation = Operation::<Create, _>::mutation(Creating {
+            input: read(fields, workspace.clone()),
+            idempotency_key: None,
+        });
         fields.mutation.tell_then(operation, move || on_created.run(()));
     };
     let mut roles = role_choices(&agents);
@@ -79,7 +83,7 @@ pub(crate) fn QuickAdd(workspace: StoredValue<Id>) -> impl IntoView {
     let add = move || {
         let input = read(fields, workspace.get_value());
         let typed = input.title.clone();
-        let operation = Operation::<Create, _>::mutation(Creating { input });
+        let operation = Operation::<Create, _>::mutation(Creating { input, idempotency_key: None });
         fields.mutation.tell_then(operation, move || fields.clear_sent("title", &typed));
     };
     view! {

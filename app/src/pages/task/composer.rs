@@ -18,12 +18,13 @@ pub(super) struct Steering {
 struct Saying {
     id: Id,
     text: String,
+    idempotency_key: Option<String>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Saying")]
 struct Post {
-    #[arguments(id: $id, text: $text)]
+    #[arguments(id: $id, text: $text, idempotencyKey: $idempotency_key)]
     #[cynic(rename = "commentOnTask", alias)]
     _posted: super::comments::Comment,
 }
@@ -31,7 +32,7 @@ struct Post {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Saying")]
 struct SteerTask {
-    #[arguments(id: $id, message: $text)]
+    #[arguments(id: $id, message: $text, idempotencyKey: $idempotency_key)]
     #[cynic(rename = "steerTask", alias)]
     _steered: TaskLink,
 }
@@ -46,7 +47,7 @@ pub(super) fn Composer(task: StoredValue<Id>, steering: Memo<Option<Steering>>) 
             fields.refuse("text", "Write something first.");
             return None;
         }
-        Some(Saying { id: task.get_value(), text: fields.text("text") })
+        Some(Saying { id: task.get_value(), text: fields.text("text"), idempotency_key: None })
     };
     let post = move || {
         let Some(saying) = saying() else { return };
