@@ -140,6 +140,7 @@ test("tags and metadata are edited, and another's edit is not overwritten", asyn
   await metadata.fill("source: https://till.example");
   await api.change(`updateArtifact(input: { id: ${id}, tags: ["theirs"] })`);
   await button(page, "Save").click();
+  await expect(page.getByRole("dialog").getByRole("alert")).toContainText(/changed/);
   await button(page, "Save mine anyway").click();
   await expect(fact(page, "Metadata")).toHaveText("source: https://till.example");
   await expect(fact(page, "Tags")).toHaveText("theirs");

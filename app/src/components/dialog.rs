@@ -1,7 +1,7 @@
 //! A modal dialog that keeps what was typed into it when it is closed by mistake.
 
 use icondata_lu::LuX;
-use leptos::{ev::MouseEvent, html, prelude::*};
+use leptos::{ev::MouseEvent, html, prelude::*, wasm_bindgen::JsCast, web_sys::HtmlFormElement};
 
 use super::{Button, Icon, Notice, Tone, each};
 
@@ -11,6 +11,7 @@ pub(crate) struct DialogState {
     filled: RwSignal<bool>,
     /// Each has content of its own.
     round: RwSignal<u32>,
+    revision: RwSignal<String>,
 }
 
 impl DialogState {
@@ -31,6 +32,11 @@ impl DialogState {
         self.filled.set(false);
     }
 
+    /// The one for its form to send: that which it was filled from, or that which the reader has chosen to save over.
+    pub(crate) fn revision(self) -> String {
+        self.revision.get_untracked()
+    }
+
     pub(super) fn is_open(self) -> bool {
         self.open.get_untracked()
     }
@@ -42,7 +48,7 @@ pub(crate) fn Dialog(
     title: &'static str,
     state: DialogState,
     #[prop(optional)] class: &'static str,
-    /// Of the thing that its form edits. If that changes under the form, the reader can start from the new version.
+    /// Of the thing that its form edits. If that changes under the form, the reader chooses between the two.
     #[prop(optional, into)]
     revision: Signal<String>,
     children: ChildrenFn,
@@ -61,9 +67,9 @@ pub(crate) fn Dialog(
                 _ = dialog.show_modal();
             }
         });
-        let opened_with = revision.get();
-        let outdated = move || *revision.read() != opened_with;
-        (view! { <Show when=outdated>{outdated_notice(state)}</Show> }, children())
+        state.revision.set(revision.get());
+        let outdated = move || *revision.read() != *state.revision.read();
+        (view! { <Show when=outdated>{outdated_notice(state, revision, element)}</Show> }, children())
     };
     // The event comes late, by when the dialog may be open again, or gone.
     let closed = move |_| {
@@ -98,11 +104,19 @@ pub(crate) fn Dialog(
     }
 }
 
-fn outdated_notice(state: DialogState) -> AnyView {
+fn outdated_notice(state: DialogState, current: Signal<String>, dialog: NodeRef<html::Dialog>) -> AnyView {
+    let overwrite = move || {
+        state.revision.set(current.get_untracked());
+        if let Some(form) = dialog.get_untracked().and_then(|dialog| dialog.query_selector("form").ok()?) {
+            _ = form.unchecked_into::<HtmlFormElement>().request_submit();
+        }
+    };
     view! {
         <Notice tone=Tone::NeedsYou>
             <p>"This has changed since you opened the form. The new version replaces what you typed."</p>
             <Button on_click=move || state.show_afresh()>"Load the new version"</Button>
+            " "
+            <Button class="danger" on_click=overwrite>"Save mine anyway"</Button>
         </Notice>
     }
     .into_any()

@@ -50,6 +50,11 @@ impl Fields {
         Some(self.text(name).trim().to_owned()).filter(|text| !text.is_empty())
     }
 
+    /// The text, unless it is as it `was`. Browsers turn each line break into a line feed.
+    pub(crate) fn changed(self, name: &str, was: &str) -> Option<String> {
+        Some(self.text(name)).filter(|text| !text.lines().eq(was.lines()))
+    }
+
     pub(crate) fn lines(self, name: &str) -> Vec<String> {
         self.items(name, &['\n'])
     }

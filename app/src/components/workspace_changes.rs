@@ -43,7 +43,7 @@ pub(crate) fn EditWorkspace(
     view! {
         <Button class on_click=move || editing.show()>"Edit"</Button>
         <Dialog title="Edit workspace" state=editing revision=Signal::derive(move || settings.get().revision)>
-            <WorkspaceForm workspace=settings.get() on_saved=move |_| editing.finish() />
+            <WorkspaceForm workspace=settings.get() editing on_saved=move |_| editing.finish() />
         </Dialog>
     }
 }
@@ -74,11 +74,16 @@ pub(crate) fn SecondPersonSwitch(
 }
 
 /// Sends only what was edited. The form holds the repository without its password, and all text without line breaks.
-pub(super) fn update(fields: Fields, old: &WorkspaceSettings, on_saved: Callback<WorkspaceLink>) {
+pub(super) fn update(
+    fields: Fields,
+    old: &WorkspaceSettings,
+    revision: Option<String>,
+    on_saved: Callback<WorkspaceLink>,
+) {
     let edited = |name, old: &str| Some(fields.text(name)).filter(|new| *new != old.replace(['\r', '\n'], ""));
     let input = UpdateWorkspaceInput {
         id: old.id.clone(),
-        revision: Some(old.revision.clone()),
+        revision,
         name: edited("name", &old.name),
         description: edited("description", &old.description),
         repo_url: edited("repoUrl", old.repo_url.as_deref().unwrap_or_default()),

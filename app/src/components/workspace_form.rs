@@ -4,7 +4,7 @@ use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use super::{
-    Button, Field, Fields, Form, Input,
+    Button, DialogState, Field, Fields, Form, Input,
     pipeline::preset_field,
     repository_fields::{CheckField, RepositoryFields, SetupField},
     workspace_changes::update,
@@ -55,6 +55,9 @@ struct Create {
 #[component]
 pub(crate) fn WorkspaceForm(
     #[prop(optional)] workspace: Option<WorkspaceSettings>,
+    /// The dialog in which that one is edited.
+    #[prop(optional)]
+    editing: Option<DialogState>,
     on_saved: impl Fn(WorkspaceLink) + Send + Sync + 'static,
     /// They stand beside its button.
     #[prop(optional)]
@@ -99,7 +102,7 @@ pub(crate) fn WorkspaceForm(
     };
     let on_saved = Callback::new(on_saved);
     let save = move || match &workspace {
-        Some(old) => update(fields, old, on_saved),
+        Some(old) => update(fields, old, editing.map(DialogState::revision), on_saved),
         None => create(fields, on_saved),
     };
     view! {

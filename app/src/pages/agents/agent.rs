@@ -59,7 +59,9 @@ pub(super) fn row(agent: Memo<Agent>, roster: Roster) -> AnyView {
             <Show when=move || roster.admin.get()>
                 <Button class="quiet" on_click=move || editing.show()>"Edit"</Button>
             </Show>
-            <Dialog title="Edit agent" state=editing revision=Signal::derive(move || agent.get().revision)><AgentForm agent roster editing /></Dialog>
+            <Dialog title="Edit agent" state=editing revision=Signal::derive(move || agent.get().revision)>
+                <AgentForm agent roster editing />
+            </Dialog>
         </article>
     }
     .into_any()

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     api::{self, schema},
-    components::{DialogState, Field, Fields, Form, Input, Revision},
+    components::{Button, DialogState, Field, Fields, Form, Input},
     words,
 };
 
@@ -80,8 +80,6 @@ pub(super) fn AgentForm(
 ) -> impl IntoView {
     let old = agent.map(|agent| agent.get());
     let fields = Fields::new(format!("edit-agent-{}", old.as_ref().map(Agent::key).unwrap_or_default()));
-    let revision =
-        Revision::new(fields, Signal::derive(move || agent.map(|agent| agent.get().revision).unwrap_or_default()));
     let text = |read: fn(&Agent) -> String| old.as_ref().map(read).unwrap_or_default();
     let standing = match &old {
         Some(old) if old.role == CONCIERGE => ().into_any(),
@@ -124,11 +122,16 @@ pub(super) fn AgentForm(
             let (id, old_model) = (old.id.clone(), old.model_id.clone());
             fields
                 .mutation
-                .tell_then(update(fields, old, revision), move || give_model(fields, id, old_model, editing));
+                .tell_then(update(fields, old, editing.revision()), move || give_model(fields, id, old_model, editing));
         }
         None => fields.mutation.tell_then(create(fields), move || editing.finish()),
     };
-    view! { <Form fields on_submit=save>{inputs} {revision.actions(label)}</Form> }
+    view! {
+        <Form fields on_submit=save>
+            {inputs}
+            <div class="actions"><Button class="primary" starts=fields.mutation>{label}</Button></div>
+        </Form>
+    }
 }
 
 fn create(fields: Fields) -> Operation<CreateAgent, Creating> {
@@ -142,14 +145,14 @@ fn create(fields: Fields) -> Operation<CreateAgent, Creating> {
 }
 
 /// Of only what was edited.
-fn update(fields: Fields, old: &Agent, revision: Revision) -> Operation<UpdateAgent, Updating> {
+fn update(fields: Fields, old: &Agent, revision: String) -> Operation<UpdateAgent, Updating> {
     let input = UpdateAgentInput {
         id: old.id.clone(),
         name: fields.changed("name", &old.name),
         capabilities: Some(fields.items("capabilities", &[','])).filter(|new| *new != old.capabilities),
         instructions: fields.changed("instructions", &old.instructions),
         offline: Some(fields.text("offline") == "off").filter(|&new| new != (old.status == AgentStatus::Offline)),
-        revision: Some(revision.take()),
+        revision: Some(revision),
     };
     Operation::mutation(Updating { input })
 }

@@ -42,7 +42,9 @@ pub(super) fn row(role: Memo<Role>, roster: Roster) -> AnyView {
             <Show when=move || roster.admin.get()>
                 <Button class="quiet" on_click=move || editing.show()>"Edit"</Button>
             </Show>
-            <Dialog title="Edit role" state=editing revision=Signal::derive(move || role.get().revision)><RoleForm role roster editing /></Dialog>
+            <Dialog title="Edit role" state=editing revision=Signal::derive(move || role.get().revision)>
+                <RoleForm role roster editing />
+            </Dialog>
         </article>
     }
     .into_any()

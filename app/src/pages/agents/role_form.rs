@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     api::schema,
-    components::{DialogState, Field, Fields, Form, Input, Revision},
+    components::{Button, DialogState, Field, Fields, Form, Input},
     words,
 };
 
@@ -90,8 +90,6 @@ pub(super) fn RoleForm(
     let old = role.map(|role| role.get());
     let text = |read: fn(&Role) -> &String| old.as_ref().map(read).cloned().unwrap_or_default();
     let fields = Fields::new(format!("edit-role-{}", text(|old| &old.name).replace(' ', "/")));
-    let revision =
-        Revision::new(fields, Signal::derive(move || role.map(|role| role.get().revision).unwrap_or_default()));
     let tools = RwSignal::new(old.as_ref().map_or_else(|| tools_of(roster, USUAL_BASE), |old| old.tools.clone()));
     let old_model = old.as_ref().and_then(|old| old.model_id.clone());
     let hint = match &old {
@@ -120,11 +118,18 @@ pub(super) fn RoleForm(
         let then = give_model.clone();
         let withheld = tools.get_untracked().into_iter().filter(|tool| !tool.allowed).map(|tool| tool.name).collect();
         match &old {
-            Some(old) => fields.mutation.send(update(fields, old, withheld, revision), move |done| then(done.saved)),
+            Some(old) => {
+                fields.mutation.send(update(fields, old, withheld, editing.revision()), move |done| then(done.saved))
+            }
             None => fields.mutation.send(create(fields, withheld), move |done| then(done.saved)),
         }
     };
-    view! { <Form fields on_submit=save>{inputs} {revision.actions(label)}</Form> }
+    view! {
+        <Form fields on_submit=save>
+            {inputs}
+            <div class="actions"><Button class="primary" starts=fields.mutation>{label}</Button></div>
+        </Form>
+    }
 }
 
 fn origin_fields(fields: Fields, roster: Roster, tools: RwSignal<Vec<RoleTool>>) -> AnyView {
@@ -176,13 +181,13 @@ fn create(fields: Fields, withheld: Vec<String>) -> Operation<CreateRole, Creati
 }
 
 /// Of only what was edited, so that a built-in prompt stays the built-in one.
-fn update(fields: Fields, old: &Role, withheld: Vec<String>, revision: Revision) -> Operation<UpdateRole, Updating> {
+fn update(fields: Fields, old: &Role, withheld: Vec<String>, revision: String) -> Operation<UpdateRole, Updating> {
     let input = UpdateRoleInput {
         name: old.name.clone(),
         description: fields.changed("description", &old.description),
         prompt: fields.changed("prompt", &old.prompt),
         withheld_tools: Some(withheld).filter(|withheld| *withheld != old.tool_names(false)),
-        revision: Some(revision.take()),
+        revision: Some(revision),
     };
     Operation::mutation(Updating { input })
 }

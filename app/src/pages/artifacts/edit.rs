@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::viewer::Artifact;
 use crate::{
     api::schema,
-    components::{DialogState, Field, Fields, Form, Input, Revision},
+    components::{Button, DialogState, Field, Fields, Form, Input},
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -63,7 +63,6 @@ impl Metadatum {
 #[component]
 pub(super) fn EditArtifact(artifact: Memo<Artifact>, editing: DialogState) -> impl IntoView {
     let (Artifact { id, tags, metadata, .. }, fields) = (artifact.get(), Fields::new("edit-artifact"));
-    let revision = Revision::new(fields, Signal::derive(move || artifact.read().revision.clone()));
     let lines = metadata.iter().map(Metadatum::line).collect::<Vec<_>>().join("\n");
     let inputs = view! {
         {tags_field(fields, &tags)}
@@ -76,12 +75,17 @@ pub(super) fn EditArtifact(artifact: Memo<Artifact>, editing: DialogState) -> im
             Err::<_, String>(fault) => return fields.refuse("metadata", &fault),
         };
         let tags = Some(fields.items("tags", &[','])).filter(|new| *new != tags);
-        let input = UpdateArtifactInput { id: id.clone(), tags, metadata, revision: Some(revision.take()) };
+        let input = UpdateArtifactInput { id: id.clone(), tags, metadata, revision: Some(editing.revision()) };
         fields
             .mutation
             .tell_then(Operation::<UpdateArtifact, _>::mutation(Updating { input }), move || editing.finish());
     };
-    view! { <Form fields on_submit=save>{inputs} {revision.actions("Save")}</Form> }
+    view! {
+        <Form fields on_submit=save>
+            {inputs}
+            <div class="actions"><Button class="primary" starts=fields.mutation>"Save"</Button></div>
+        </Form>
+    }
 }
 
 pub(super) fn tags_field(fields: Fields, tags: &[String]) -> AnyView {

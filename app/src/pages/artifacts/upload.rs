@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     api::schema,
-    components::{Button, Dialog, DialogState, Field, Fields, Form, Input, Revision},
+    components::{Button, Dialog, DialogState, Field, Fields, Form, Input},
 };
 
 #[derive(QueryVariables)]
@@ -66,10 +66,9 @@ pub(crate) fn UploadButton(
 #[component]
 pub(super) fn NewVersion(artifact: Memo<Artifact>, uploading: DialogState) -> impl IntoView {
     let (fields, navigate) = (Fields::new("version"), use_navigate());
-    let revision = Revision::new(fields, Signal::derive(move || artifact.read().version.to_string()));
     let upload = move || {
         let (Artifact { workspace, path, .. }, navigate) = (artifact.get_untracked(), navigate.clone());
-        let after = revision.take().parse().ok();
+        let after = uploading.revision().parse().ok();
         let input =
             SaveArtifactInput { workspace_id: workspace.id, path, base64: None, task_id: None, tags: None, after };
         let done = move |saved: Saved| {
@@ -81,7 +80,12 @@ pub(super) fn NewVersion(artifact: Memo<Artifact>, uploading: DialogState) -> im
         };
         save(fields, input, Box::new(done));
     };
-    view! { <Form fields on_submit=upload>{file_field(fields)} {revision.actions("Upload")}</Form> }
+    view! {
+        <Form fields on_submit=upload>
+            {file_field(fields)}
+            <div class="actions"><Button class="primary" starts=fields.mutation>"Upload"</Button></div>
+        </Form>
+    }
 }
 
 fn new_artifact(to: Destination, uploading: DialogState) -> AnyView {

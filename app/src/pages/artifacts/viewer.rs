@@ -113,7 +113,13 @@ fn actions(artifact: Memo<Artifact>, may_work: Memo<bool>) -> AnyView {
         <Show when=move || may_work.get()>
             <Button class="primary" on_click=move || uploading.show()>"New version"</Button>
         </Show>
-        <Dialog title="Upload a new version" state=uploading><NewVersion artifact uploading /></Dialog>
+        <Dialog
+            title="Upload a new version"
+            state=uploading
+            revision=Signal::derive(move || artifact.read().version.to_string())
+        >
+            <NewVersion artifact uploading />
+        </Dialog>
     }
     .into_any()
 }
@@ -129,7 +135,13 @@ fn details(artifact: Memo<Artifact>, may_work: Memo<bool>, removing: Fields, rem
                     <Button class="danger" on_click=move || asking.show()>"Remove"</Button>
                 </Show>
             </div>
-            <Dialog title="Edit tags and metadata" state=editing revision=Signal::derive(move || artifact.read().revision.clone())><EditArtifact artifact editing /></Dialog>
+            <Dialog
+                title="Edit tags and metadata"
+                state=editing
+                revision=Signal::derive(move || artifact.read().revision.clone())
+            >
+                <EditArtifact artifact editing />
+            </Dialog>
             <Confirm title="Remove this artifact?" asking fields=removing class="danger" yes="Yes, remove it" on_yes=remove>
                 "All of its versions go with it. This cannot be undone."
             </Confirm>

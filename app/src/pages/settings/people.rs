@@ -151,7 +151,7 @@ fn row(person: Memo<Person>, team: Memo<Team>) -> AnyView {
 }
 
 fn edit(person: Person, all: Vec<WorkspaceName>, dialog: DialogState) -> AnyView {
-    let Person { id, username, name, email, standing, workspaces, revision } = person;
+    let Person { id, username, name, email, standing, workspaces, .. } = person;
     let fields = Fields::new(format!("person-{username}"));
     let hint = "An admin sees all of them. You take over the unfinished tasks that they can no longer work on.";
     let boxes = reach::workspace_boxes(fields, hint, all.clone(), &workspaces);
@@ -159,7 +159,7 @@ fn edit(person: Person, all: Vec<WorkspaceName>, dialog: DialogState) -> AnyView
         // Those that are past the end of the list have no box, and stay.
         let unlisted = workspaces.iter().filter(|had| !all.contains(had)).map(|had| had.id.clone());
         let workspace_ids = Some(unlisted.chain(reach::ticked(fields, all.clone())).collect());
-        let (standing, revision) = (Standing::chosen(fields), Some(revision.clone()));
+        let (standing, revision) = (Standing::chosen(fields), Some(dialog.revision()));
         PersonChanges { standing, workspace_ids, revision, ..PersonChanges::named(id.clone(), fields) }
             .send(fields, move || dialog.finish());
     };

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use super::state::{State, Task};
 use crate::{
     api::{PersonName, PersonNames, Priority, Query, TaskLink, TaskStatus, schema},
-    components::{DialogState, Field, Fields, Form, Input, Revision, TaskFields},
+    components::{Button, DialogState, Field, Fields, Form, Input, TaskFields},
 };
 
 #[derive(QueryVariables)]
@@ -48,7 +48,6 @@ struct Owners {
 pub(super) fn EditTask(task: Memo<Task>, editing: DialogState) -> impl IntoView {
     let Task { state: State { id, description, owner_id, .. }, card, facts } = task.get();
     let fields = Fields::new("edit");
-    let revision = Revision::new(fields, Signal::derive(move || task.read().state.revision.clone()));
     let hint = if card.agent.is_some() && card.status != TaskStatus::Pending && !card.status.is_over() {
         "Its agent is told of a new title or description, and work that it has submitted goes back to it."
     } else {
@@ -73,7 +72,7 @@ pub(super) fn EditTask(task: Memo<Task>, editing: DialogState) -> impl IntoView 
             title: fields.changed("title", &card.title),
             description: fields.changed("description", &description),
             owner_id: fields.filled("ownerId").map(Id::new).filter(|chosen| *chosen != owner_id),
-            revision: Some(revision.take()),
+            revision: Some(editing.revision()),
             priority: edited.priority().filter(|&priority| priority != card.priority),
             labels: (fields.text("labels") != card.labels.join(", ")).then(|| edited.labels()),
             files: Some(edited.files()).filter(|files| *files != facts.files),
@@ -85,7 +84,7 @@ pub(super) fn EditTask(task: Memo<Task>, editing: DialogState) -> impl IntoView 
     view! {
         <Form fields on_submit=save>
             {inputs}
-            {revision.actions("Save")}
+            <div class="actions"><Button class="primary" starts=fields.mutation>"Save"</Button></div>
         </Form>
     }
 }

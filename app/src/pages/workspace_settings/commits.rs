@@ -63,18 +63,13 @@ impl MergeStyle {
 }
 
 #[component]
-pub(super) fn CommitStyleForm(
-    workspace: StoredValue<Id>,
-    style: CommitStyle,
-    revision: String,
-    editing: DialogState,
-) -> impl IntoView {
+pub(super) fn CommitStyleForm(workspace: StoredValue<Id>, style: CommitStyle, editing: DialogState) -> impl IntoView {
     const STYLES: [MergeStyle; 2] = [MergeStyle::Squash, MergeStyle::MergeCommit];
     let fields = Fields::new("commits");
     let save = move || {
         let merge = STYLES.into_iter().find(|style| style.label() == fields.text("merge")).unwrap_or(style.merge);
         let style = CommitStyleInput { author: fields.filled("author"), message: fields.text("message"), merge };
-        let setting = Setting { workspace: workspace.get_value(), style, revision: revision.clone() };
+        let setting = Setting { workspace: workspace.get_value(), style, revision: editing.revision() };
         fields.mutation.tell_then(Operation::<SetCommitStyle, _>::mutation(setting), move || editing.finish());
     };
     let styles = Input::choice(STYLES.map(|style| (style.label(), style.label())));

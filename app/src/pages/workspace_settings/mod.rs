@@ -116,7 +116,7 @@ fn pipeline(workspace: StoredValue<Id>, data: Memo<Workspace>) -> AnyView {
         {move || pipeline::summary(data.get().pipeline)}
         {edit_button("Edit pipeline", editing)}
         <Dialog title="Edit pipeline" state=editing revision>
-            <PipelineForm workspace pipeline=data.get().pipeline revision=revision.get() editing />
+            <PipelineForm workspace pipeline=data.get().pipeline editing />
         </Dialog>
     }
     .into_any()
@@ -145,7 +145,7 @@ fn commits(workspace: StoredValue<Id>, data: Memo<Workspace>) -> AnyView {
         {move || data.get().commit_style.view()}
         {edit_button("Edit commits", editing)}
         <Dialog title="Edit commits" state=editing revision>
-            <CommitStyleForm workspace style=data.get().commit_style revision=revision.get() editing />
+            <CommitStyleForm workspace style=data.get().commit_style editing />
         </Dialog>
     }
     .into_any()

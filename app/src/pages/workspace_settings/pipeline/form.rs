@@ -38,12 +38,7 @@ struct SetPipeline {
 }
 
 #[component]
-pub(crate) fn PipelineForm(
-    workspace: StoredValue<Id>,
-    pipeline: Pipeline,
-    revision: String,
-    editing: DialogState,
-) -> impl IntoView {
+pub(crate) fn PipelineForm(workspace: StoredValue<Id>, pipeline: Pipeline, editing: DialogState) -> impl IntoView {
     let fields = Fields::new("pipeline");
     let stages = Stages::new(fields);
     stages.replace(pipeline.stages);
@@ -53,7 +48,7 @@ pub(crate) fn PipelineForm(
             low_risk_paths: fields.lines("lowRiskPaths"),
             lead_accepts_plans: fields.text("leadAcceptsPlans") == plan_judge(true),
         };
-        let setting = Setting { workspace: workspace.get_value(), pipeline, revision: revision.clone() };
+        let setting = Setting { workspace: workspace.get_value(), pipeline, revision: editing.revision() };
         fields.mutation.tell_then(Operation::<SetPipeline, _>::mutation(setting), move || editing.finish());
     };
     let judges = Input::choice([false, true].map(|lead| (plan_judge(lead), plan_judge(lead))));
