@@ -67,7 +67,7 @@ need_python_packages() {
 
 # Chromium, and Playwright to drive it.
 need_browser() {
-    need_packages "${CHROMIUM:-chromium}:chromium" npm:npm
+    need_packages "${CHROMIUM:-chromium-headless-shell}:chromium-headless-shell" npm:npm
     # npm writes that file each time that it installs.
     [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] ||
         npm ci --prefix end2end --no-audit --no-fund >&2

@@ -8,6 +8,8 @@ import { expect, type Page } from "@playwright/test";
 import { PHONE, sidewaysOverflow } from "./browser.ts";
 
 const SCREENS = { desktop: { width: 1440, height: 900 }, phone: PHONE };
+/** The themes differ only in colour, so the dark one needs only the rules that look at it. */
+const RULES = { light: {}, dark: { runOnly: ["color-contrast", "link-in-text-block"] } };
 
 /** With MUSTER_SCREENSHOTS set to a folder, it also leaves a picture of each there. */
 export async function expectGoodLooks(page: Page, name: string): Promise<void> {
@@ -17,7 +19,7 @@ export async function expectGoodLooks(page: Page, name: string): Promise<void> {
       await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
       const { violations } = await new AxeBuilder({ page })
         .setLegacyMode()
-        .options({ resultTypes: ["violations"] })
+        .options({ resultTypes: ["violations"], ...RULES[colorScheme] })
         .analyze();
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
       const found = serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
