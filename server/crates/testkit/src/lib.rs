@@ -15,18 +15,30 @@
 //! assert_eq!(repo.file("greeting.txt").unwrap(), "Welcome!\n");
 //! ```
 
+pub mod chat;
+pub mod discord;
 pub mod github;
 mod loopback;
 pub mod model;
 mod repo;
+pub mod signal;
+pub mod slack;
 pub mod telegram;
+mod transcriber;
 mod wait;
+pub mod whatsapp;
 pub mod world;
 
+pub use chat::{Chat, File, Mode, Person, Ping, Seal, SendFailure, Sent};
+pub use discord::Discord;
 pub use github::GitHub;
 pub use loopback::Loopback;
 pub use model::{Api, Hold, ModelRequest, Reply, Role, ScriptedModel};
 pub use repo::Repo;
-pub use telegram::{Person, SendFailure, Sent, Telegram};
+pub use signal::Signal;
+pub use slack::Slack;
+pub use telegram::Telegram;
+pub use transcriber::Transcriber;
 pub use wait::{DEADLINE, Finding, eventually, within};
+pub use whatsapp::WhatsApp;
 pub use world::{Approval, Client, Subscription, Task, Workspace, World};

@@ -58,23 +58,35 @@ pub(crate) async fn poll<F: Future<Output: Finding>>(mut probe: impl FnMut() -> 
 
 /// A fake's state, whose changes can be awaited.
 #[derive(Default)]
-pub(crate) struct Watched<T>(Arc<(Mutex<T>, Notify)>);
+pub(crate) struct Watched<T: ?Sized>(pub(crate) Arc<Shared<T>>);
+
+#[derive(Default)]
+pub(crate) struct Shared<T: ?Sized> {
+    changed: Notify,
+    value: Mutex<T>,
+}
 
 impl<T> Watched<T> {
+    pub(crate) fn new(value: T) -> Self {
+        Self(Arc::new(Shared { changed: Notify::new(), value: Mutex::new(value) }))
+    }
+}
+
+impl<T: ?Sized> Watched<T> {
     pub(crate) fn read<R>(&self, look: impl FnOnce(&T) -> R) -> R {
         look(&self.lock())
     }
 
     pub(crate) fn change<R>(&self, change: impl FnOnce(&mut T) -> R) -> R {
         let result = change(&mut self.lock());
-        self.0.1.notify_waiters();
+        self.0.changed.notify_waiters();
         result
     }
 
     /// Waits without a deadline.
     pub(crate) async fn until<F: Finding>(&self, mut probe: impl FnMut(&T) -> F) -> F::Found {
         loop {
-            let changed = self.0.1.notified();
+            let changed = self.0.changed.notified();
             if let Some(found) = self.read(&mut probe).found() {
                 return found;
             }
@@ -95,11 +107,11 @@ impl<T> Watched<T> {
 
     /// A test that has already panicked should still be able to say what happened.
     fn lock(&self) -> MutexGuard<'_, T> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.value.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl<T> Clone for Watched<T> {
+impl<T: ?Sized> Clone for Watched<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }

@@ -1,114 +1,122 @@
 use std::time::Duration;
 
-use axum::body::Bytes;
-use axum::extract::Path;
-use axum::http::StatusCode;
-use axum::routing::any;
-use axum::{Json, Router};
+use axum::extract::State as Extract;
+use axum::response::Response;
 use serde_json::{Value, json};
 
-use super::{SendFailure, State, Telegram};
+use super::events::file_ids;
+use super::messages::{bot_user, edit_buttons, edit_text};
+use super::{Bot, Telegram};
+use crate::SendFailure;
+use crate::chat::api::{Answer, Api, Fault, Refusal};
+use crate::chat::call::{Call, Encoding, Loose, units};
+use crate::chat::ledger::Ledger;
+use crate::chat::service::{State, merged};
 use crate::wait::Watched;
 
 const LONGEST_POLL: u64 = 50;
 const MAX_TOAST: usize = 200;
+const MAX_DOWNLOAD_BYTES: usize = 20 << 20;
 
-/// Why a call fails.
-pub(super) enum Refusal {
-    /// The bot did something wrong.
-    Earned(StatusCode, String),
-    /// The test asked for it.
-    Staged(SendFailure),
-}
-
-pub(super) fn router(state: Watched<State>) -> Router {
-    Router::new().route("/{bot}/{method}", any(answer)).with_state(state)
-}
-
-async fn answer(
-    state: axum::extract::State<Watched<State>>,
-    Path((bot, method)): Path<(String, String)>,
-    body: Bytes,
-) -> (StatusCode, Json<Value>) {
-    let (status, description, retry_after) = match call(&state, &bot, &method, &body).await {
-        Ok(result) => return (StatusCode::OK, Json(json!({ "ok": true, "result": result }))),
-        Err(Refusal::Earned(status, description)) => {
-            state.change(|state| state.refusals.push(format!("{method}: {description}")));
-            (status, description, None)
-        }
-        Err(Refusal::Staged(SendFailure::TooManyRequests { retry_after })) => {
-            (StatusCode::TOO_MANY_REQUESTS, format!("Too Many Requests: retry after {retry_after}"), Some(retry_after))
-        }
-        Err(Refusal::Staged(SendFailure::BadMarkup)) => {
-            (StatusCode::BAD_REQUEST, "Bad Request: can't parse entities: Unexpected end tag".into(), None)
-        }
-        Err(Refusal::Staged(SendFailure::Blocked)) => {
-            (StatusCode::FORBIDDEN, "Forbidden: bot was blocked by the user".into(), None)
-        }
-        Err(Refusal::Staged(SendFailure::ServerError)) => {
-            (StatusCode::INTERNAL_SERVER_ERROR, "Internal Server Error".into(), None)
-        }
-    };
-    let mut error = json!({ "ok": false, "error_code": status.as_u16(), "description": description });
-    if let Some(seconds) = retry_after {
-        error["parameters"] = json!({ "retry_after": seconds });
+impl Api for Bot {
+    fn admit(&self, _: &Ledger, call: &Call) -> Result<String, Refusal> {
+        let (bot, method) = match call.segments()[..] {
+            ["file", bot, ..] => (bot, "download"),
+            [bot, method] => (bot, method),
+            _ => return Err(not_found()),
+        };
+        let token = bot.strip_prefix("bot").map(|token| token.replace("%3A", ":"));
+        Fault::new(401, 0, "Unauthorized").unless(token.as_deref() == Some(Telegram::TOKEN))?;
+        require(call.encoding != Encoding::Other, "the body is not what its content type says")?;
+        Ok(method.into())
     }
-    (status, Json(error))
-}
 
-async fn call(state: &Watched<State>, bot: &str, method: &str, body: &[u8]) -> Result<Value, Refusal> {
-    if bot.strip_prefix("bot") != Some(Telegram::TOKEN) {
-        return Err(Refusal::Earned(StatusCode::UNAUTHORIZED, "Unauthorized".into()));
+    fn answer(&mut self, ledger: &mut Ledger, method: &str, call: &Call) -> Result<Answer, Refusal> {
+        let (parameters, done) = (&call.parameters, |()| json!(true));
+        let result = match method {
+            "download" => return download(ledger, call),
+            "getMe" => Ok(me()),
+            "getWebhookInfo" => Ok(self.updates.info()),
+            "setWebhook" => self.updates.set_webhook(&mut ledger.courier, parameters).map(done),
+            "deleteWebhook" => {
+                let parameters = json!({ "url": "", "drop_pending_updates": parameters["drop_pending_updates"] });
+                self.updates.set_webhook(&mut ledger.courier, &parameters).map(done)
+            }
+            "sendMessage" => self.send_text(ledger, parameters),
+            "sendDocument" => self.send_document(ledger, call),
+            "editMessageText" => edit_text(ledger, parameters),
+            "editMessageReplyMarkup" => edit_buttons(ledger, parameters),
+            "answerCallbackQuery" => self.answer_press(parameters).map(done),
+            "sendChatAction" => chat_action(ledger, parameters).map(done),
+            "setMyCommands" => set_commands(parameters).map(done),
+            "getFile" => get_file(ledger, parameters),
+            _ => Err(not_found()),
+        };
+        result.map(success)
     }
-    let parameters: Value = match body {
-        [] => json!({}),
-        _ => serde_json::from_slice(body).map_err(|_| bad_request("this fake takes JSON bodies only"))?,
-    };
-    state.change(|state| state.calls.push((method.into(), parameters.clone())));
-    if method == "getUpdates" {
-        return get_updates(state, &parameters).await;
-    }
-    let done = |()| json!(true);
-    state.change(|state| match method {
-        "getMe" => Ok(bot_user()),
-        "setWebhook" => state.updates.set_webhook(&parameters).map(done),
-        "deleteWebhook" => {
-            let parameters = json!({ "url": "", "drop_pending_updates": parameters["drop_pending_updates"] });
-            state.updates.set_webhook(&parameters).map(done)
+
+    fn staged(failure: SendFailure) -> Fault {
+        match failure {
+            SendFailure::TooManyRequests { retry_after } => {
+                Fault::new(429, 0, format!("Too Many Requests: retry after {retry_after}")).lasting(retry_after)
+            }
+            SendFailure::BadMarkup => Fault::new(400, 0, "Bad Request: can't parse entities: Unexpected end tag"),
+            SendFailure::Blocked => Fault::new(403, 0, "Forbidden: bot was blocked by the user"),
+            SendFailure::ServerError => Fault::new(500, 0, "Internal Server Error"),
         }
-        "sendMessage" => state.messages.send(&parameters),
-        "editMessageText" => state.messages.edit_text(&parameters),
-        "editMessageReplyMarkup" => state.messages.edit_buttons(&parameters),
-        "answerCallbackQuery" => answer_press(state, &parameters).map(done),
-        "sendChatAction" => chat_action(&parameters).map(done),
-        "setMyCommands" => set_commands(&parameters).map(done),
-        _ => Err(Refusal::Earned(StatusCode::NOT_FOUND, "Not Found".into())),
-    })
+    }
+
+    /// The only code that a fault has here is the new id of a group.
+    fn error(_: &Call, fault: &Fault) -> Answer {
+        let advice = match (fault.retry_after, fault.code) {
+            (Some(seconds), _) => json!({ "parameters": { "retry_after": seconds } }),
+            (None, 0) => Value::Null,
+            (None, supergroup) => json!({ "parameters": { "migrate_to_chat_id": supergroup } }),
+        };
+        Answer::Json(merged(json!({ "ok": false, "error_code": fault.status, "description": fault.reason }), advice))
+    }
 }
 
-async fn get_updates(state: &Watched<State>, parameters: &Value) -> Result<Value, Refusal> {
-    let poll = state.change(|state| state.updates.begin_poll(parameters))?;
+pub(super) async fn poll(Extract(state): Extract<Watched<State<Bot>>>, call: Call) -> Response {
+    let outcome = get_updates(&state, &call).await.map(success);
+    state.change(|state| state.respond(&call, outcome))
+}
+
+async fn get_updates(state: &Watched<State<Bot>>, call: &Call) -> Result<Value, Refusal> {
+    let parameters = &call.parameters;
+    let poll = state.change(|state| state.admit(call).and_then(|_| state.service.updates.begin_poll(parameters)))?;
     let patience = Duration::from_secs(parameters["timeout"].as_u64().unwrap_or(0).min(LONGEST_POLL));
-    let _ = tokio::time::timeout(patience, state.until(|state| state.updates.can_end(poll))).await;
-    state.change(|state| state.updates.end_poll(poll, parameters))
+    let _ = tokio::time::timeout(patience, state.until(|state| state.service.updates.can_end(poll))).await;
+    state.change(|state| state.service.updates.end_poll(poll, parameters))
 }
 
-fn answer_press(state: &mut State, parameters: &Value) -> Result<(), Refusal> {
-    let text = parameters["text"].as_str().unwrap_or_default();
-    require(text.encode_utf16().count() <= MAX_TOAST, "MESSAGE_TOO_LONG")?;
-    let id = parameters["callback_query_id"].as_str().unwrap_or_default();
-    match state.updates.presses.get_mut(id) {
-        Some(answer @ None) => *answer = Some(text.into()),
-        _ => return Err(bad_request("query is too old and response timeout expired or query ID is invalid")),
+impl Bot {
+    fn answer_press(&mut self, parameters: &Value) -> Result<(), Refusal> {
+        let text = parameters["text"].text();
+        require(units(text) <= MAX_TOAST, "MESSAGE_TOO_LONG")?;
+        match self.presses.get_mut(parameters["callback_query_id"].text()) {
+            Some(answer @ None) => *answer = Some(text.into()),
+            _ => return Err(bad_request("query is too old and response timeout expired or query ID is invalid")),
+        }
+        Ok(())
     }
-    Ok(())
 }
 
-fn chat_action(parameters: &Value) -> Result<(), Refusal> {
-    integer(parameters, "chat_id")?;
-    let action = parameters["action"].as_str().unwrap_or_default();
+fn me() -> Value {
+    let abilities = json!({
+        "can_join_groups": true, "can_read_all_group_messages": true, "supports_inline_queries": false,
+        "can_connect_to_business": false, "has_main_web_app": false, "has_topics_enabled": true,
+        "allows_users_to_create_topics": true, "can_manage_bots": false, "supports_join_request_queries": false,
+    });
+    merged(bot_user(), abilities)
+}
+
+fn chat_action(ledger: &mut Ledger, parameters: &Value) -> Result<(), Refusal> {
+    let (chat, action) = (integer(parameters, "chat_id")?, parameters["action"].text());
     let known = action == "typing" || action.starts_with("upload_") || action.starts_with("record_");
-    require(known, "wrong parameter action in request")
+    require(known, "wrong parameter action in request")?;
+    ledger.typing.insert(chat);
+    Ok(())
 }
 
 fn set_commands(parameters: &Value) -> Result<(), Refusal> {
@@ -121,14 +129,27 @@ fn set_commands(parameters: &Value) -> Result<(), Refusal> {
     Ok(())
 }
 
-pub(super) fn bot_user() -> Value {
-    json!({ "id": 123_456, "is_bot": true, "first_name": "Muster", "username": Telegram::BOT_NAME })
+fn get_file(ledger: &Ledger, parameters: &Value) -> Result<Value, Refusal> {
+    let id = parameters["file_id"].text().strip_prefix("file-").and_then(|id| id.parse().ok());
+    let (&id, file) =
+        id.and_then(|id| ledger.files.get_key_value(&id)).ok_or_else(|| bad_request("invalid file_id"))?;
+    require(file.bytes.len() <= MAX_DOWNLOAD_BYTES, "file is too big")?;
+    Ok(merged(file_ids(id, file), json!({ "file_path": format!("files/file_{id}.{}", file.extension()) })))
 }
 
-/// The API takes numbers as strings too.
+/// Like the real one, it does not tell the file's type.
+fn download(ledger: &Ledger, call: &Call) -> Result<Answer, Refusal> {
+    let id = call.path.split_once("/files/file_").and_then(|(_, name)| name.split('.').next()?.parse().ok());
+    let file = id.and_then(|id| ledger.files.get(&id)).ok_or_else(not_found)?;
+    Ok(Answer::File(crate::File { mime: "application/octet-stream".into(), ..file.clone() }))
+}
+
+fn success(result: Value) -> Answer {
+    Answer::Json(json!({ "ok": true, "result": result }))
+}
+
 pub(super) fn integer(parameters: &Value, name: &str) -> Result<i64, Refusal> {
-    let value = &parameters[name];
-    value.as_i64().or_else(|| value.as_str()?.parse().ok()).ok_or_else(|| bad_request(&format!("{name} is empty")))
+    parameters[name].integer().ok_or_else(|| bad_request(&format!("{name} is empty")))
 }
 
 pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), Refusal> {
@@ -136,5 +157,9 @@ pub(super) fn require(holds: bool, otherwise: &str) -> Result<(), Refusal> {
 }
 
 pub(super) fn bad_request(reason: &str) -> Refusal {
-    Refusal::Earned(StatusCode::BAD_REQUEST, format!("Bad Request: {reason}"))
+    Fault::new(400, 0, format!("Bad Request: {reason}")).into()
+}
+
+fn not_found() -> Refusal {
+    Fault::new(404, 0, "Not Found").into()
 }

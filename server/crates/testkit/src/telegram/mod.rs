@@ -1,146 +1,85 @@
-//! A Telegram Bot API that refuses what the real one would, and people to talk to the bot.
+//! A Telegram Bot API that refuses what the real one would.
 
+mod events;
 mod html;
+mod messages;
 mod methods;
-mod person;
-mod sent;
 mod updates;
 
+use std::collections::HashMap;
+
+use axum::Router;
+use axum::routing::any;
 use reqwest::StatusCode;
 use serde_json::Value;
-use tokio::task::AbortHandle;
 
 pub use html::read as read_html;
-pub use person::Person;
-pub use sent::{Button, Sent};
 pub use updates::Webhook;
 
-use crate::Loopback;
+use crate::chat::service::State;
+use crate::chat::{courier, is_a_chat};
 use crate::wait::Watched;
+use crate::{Chat, Mode};
 
-/// Updates reach the bot by long polling until it sets a webhook. Calls must have JSON bodies.
+/// Updates reach the bot by long polling until it sets a webhook.
 pub struct Telegram {
-    server: Loopback,
-    state: Watched<State>,
-    courier: AbortHandle,
+    chat: Chat,
+    state: Watched<State<Bot>>,
 }
 
-/// A way for `sendMessage` to fail.
-#[derive(Clone, Copy, Debug)]
-pub enum SendFailure {
-    /// 429.
-    TooManyRequests { retry_after: u32 },
-    /// 400, "can't parse entities".
-    BadMarkup,
-    /// 403.
-    Blocked,
-    /// 500.
-    ServerError,
-}
+is_a_chat!(Telegram);
 
+/// What Telegram knows of the bot.
 #[derive(Default)]
-struct State {
+struct Bot {
+    wants_webhook: bool,
     updates: updates::Queue,
-    messages: sent::Messages,
-    calls: Vec<(String, Value)>,
-    refusals: Vec<String>,
+    /// The id of each button press, with the bot's answer once it has given one.
+    presses: HashMap<String, Option<String>>,
+    /// The new id of each group that has become a supergroup.
+    migrations: HashMap<i64, i64>,
 }
 
 impl Telegram {
     /// The only token that is accepted.
     pub const TOKEN: &str = "123456:made-up-bot-token";
     pub const BOT_NAME: &str = "muster_bot";
+    pub const WEBHOOK_SECRET: &str = "made-up-webhook-secret";
 
     pub async fn start() -> Self {
-        let state = Watched::<State>::default();
-        let courier = tokio::spawn(updates::deliver_to_webhook(state.clone())).abort_handle();
-        Self { server: Loopback::serve(methods::router(state.clone())).await, state, courier }
+        Self::start_in(Mode::TelegramPolling).await
     }
 
-    /// The value for `TELEGRAM_API_URL`.
-    pub fn url(&self) -> &str {
-        self.server.url()
-    }
-
-    /// Someone in their private chat with the bot, which has the same id as they do.
-    pub fn user(&self, id: i64) -> Person {
-        Person::new(self.state.clone(), id)
-    }
-
-    /// Queues any update, giving it an `update_id` if it has none. Returns it as the bot will get it.
-    pub fn offer(&self, update: Value) -> Value {
-        self.state.change(|state| state.updates.push(update))
-    }
-
-    /// Delivers an update once more, as if the bot's acknowledgement had been lost.
-    pub fn offer_again(&self, update: &Value) {
-        self.state.change(|state| state.updates.push_again(update.clone()));
-    }
-
-    /// Waits until the bot has acknowledged every update, by a later offset or a 2xx from its webhook.
-    pub async fn await_acknowledged(&self) {
-        self.state.expect("the bot to acknowledge all updates", |state| state.updates.is_empty(), State::summary).await;
+    /// The mode decides only which variables [`Chat::install`] gives.
+    pub async fn start_in(mode: Mode) -> Self {
+        let bot = Bot { wants_webhook: mode == Mode::TelegramWebhook, ..Bot::default() };
+        let (chat, state) = Chat::start(mode, bot, Router::new().route("/{bot}/getUpdates", any(methods::poll))).await;
+        Self { chat, state }
     }
 
     /// The webhook that is set now.
     pub fn webhook(&self) -> Option<Webhook> {
-        self.state.read(|state| state.updates.webhook.clone())
+        self.state.read(|state| state.service.updates.webhook.clone())
     }
 
     pub async fn await_webhook(&self) -> Webhook {
-        self.state.expect("a webhook to be set", |state| state.updates.webhook.clone(), State::summary).await
+        let webhook = |state: &State<Bot>| state.service.updates.webhook.clone();
+        self.state.expect("a webhook to be set", webhook, |state| state.ledger.summary(self.mode)).await
     }
 
     /// Posts anything straight to the webhook, once, with a secret of the test's choosing.
     pub async fn post(&self, body: impl ToString, secret: Option<&str>) -> StatusCode {
-        let webhook = Webhook { secret: secret.map(Into::into), ..self.await_webhook().await };
-        webhook.post(&crate::loopback::client(), body.to_string()).await.expect("the webhook to answer")
+        let (client, webhook) = (crate::loopback::client(), self.await_webhook().await);
+        let answer = courier::post(&client, &webhook.url, events::proof(secret), body.to_string()).await;
+        answer.expect("the webhook to answer").0
     }
 
-    /// Makes the next valid `sendMessage` fail. Failures queue up.
-    pub fn fail_next_send(&self, failure: SendFailure) {
-        self.state.change(|state| state.messages.failures.push_back(failure));
-    }
-
-    /// What the bot has sent to all chats, oldest first, with its edits applied.
-    pub fn sent(&self) -> Vec<Sent> {
-        self.state.read(|state| state.messages.sent.clone())
-    }
-
-    /// The parameters of every call of a method that had the right token, whether or not it succeeded.
-    pub fn calls(&self, method: &str) -> Vec<Value> {
-        self.state.read(|state| state.calls_of(method).cloned().collect())
-    }
-
-    /// The parameters of the first call of a method, past or future.
-    pub async fn await_call(&self, method: &str) -> Value {
-        let first = |state: &State| state.calls_of(method).next().cloned();
-        self.state.expect(&format!("a call of {method}"), first, State::summary).await
-    }
-
-    /// Why calls were refused, oldest first. Failures that the test asked for are not among them.
-    pub fn refusals(&self) -> Vec<String> {
-        self.state.read(|state| state.refusals.clone())
-    }
-
-    pub(crate) fn summary(&self) -> String {
-        self.state.read(State::summary)
-    }
-}
-
-impl Drop for Telegram {
-    fn drop(&mut self) {
-        self.courier.abort();
-    }
-}
-
-impl State {
-    fn calls_of(&self, method: &str) -> impl Iterator<Item = &Value> {
-        self.calls.iter().filter(move |(name, _)| name == method).map(|(_, parameters)| parameters)
-    }
-
-    fn summary(&self) -> String {
-        let sent: Vec<_> = self.messages.sent.iter().map(|sent| format!("{}: {:.300}", sent.chat, sent.text)).collect();
-        format!("The bot sent {sent:#?}\nTelegram refused {:#?}", self.refusals)
+    /// Makes a group a supergroup, which has another id. Returns the update that tells of it.
+    pub fn migrate(&self, group: i64, supergroup: i64) -> Value {
+        let id = self.state.change(|state| {
+            state.service.migrations.insert(group, supergroup);
+            state.ledger.next_id()
+        });
+        self.offer(events::migration(id, group, supergroup))
     }
 }

@@ -1,18 +1,13 @@
 //! The updates that wait for the bot, and the two ways in which they reach it.
 
-use std::collections::HashMap;
-use std::time::Duration;
+use reqwest::Url;
+use serde_json::{Value, json};
 
-use reqwest::header::CONTENT_TYPE;
-use reqwest::{Client, StatusCode, Url};
-use serde_json::Value;
-
-use super::State;
-use super::methods::{Refusal, require};
-use crate::wait::Watched;
+use super::methods::require;
+use crate::chat::api::{Fault, Refusal};
+use crate::chat::courier::{Courier, Parcel};
 
 const MAX_BATCH: u64 = 100;
-const REDELIVERY_PAUSE: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Webhook {
@@ -23,8 +18,7 @@ pub struct Webhook {
 #[derive(Default)]
 pub(super) struct Queue {
     pub webhook: Option<Webhook>,
-    /// The id of each button press, with the bot's answer once it has given one.
-    pub presses: HashMap<String, Option<String>>,
+    /// For a poll. While a webhook is set, the courier has them.
     waiting: Vec<Waiting>,
     newest_id: i64,
     /// The kinds of update that the bot asked for. Empty means all.
@@ -39,19 +33,22 @@ struct Waiting {
 }
 
 impl Queue {
-    pub(super) fn push(&mut self, mut update: Value) -> Value {
+    pub(super) fn push(&mut self, courier: &mut Courier, mut update: Value) -> Value {
         self.newest_id = update["update_id"].as_i64().unwrap_or(self.newest_id + 1);
         update["update_id"] = self.newest_id.into();
-        if let Some(id) = update["callback_query"]["id"].as_str() {
-            self.presses.insert(id.into(), None);
-        }
         if self.allowed.is_empty() || self.allowed.iter().any(|kind| update.get(kind).is_some()) {
-            self.waiting.push(Waiting { update: update.clone(), owed: false });
+            match self.webhook {
+                Some(_) => post(courier, &update),
+                None => self.waiting.push(Waiting { update: update.clone(), owed: false }),
+            }
         }
         update
     }
 
-    pub(super) fn push_again(&mut self, update: Value) {
+    pub(super) fn push_again(&mut self, courier: &mut Courier, update: Value) {
+        if self.webhook.is_some() {
+            return post(courier, &update);
+        }
         let place = self.waiting.partition_point(|it| it.update["update_id"].as_i64() <= update["update_id"].as_i64());
         self.waiting.insert(place, Waiting { update, owed: true });
     }
@@ -60,8 +57,14 @@ impl Queue {
         self.waiting.is_empty()
     }
 
+    /// The result of `getWebhookInfo`.
+    pub(super) fn info(&self) -> Value {
+        let url = self.webhook.as_ref().map_or("", |webhook| &webhook.url);
+        json!({ "url": url, "has_custom_certificate": false, "pending_update_count": self.waiting.len() })
+    }
+
     /// An empty URL removes the webhook. Where the real API insists on HTTPS, this one insists on loopback.
-    pub(super) fn set_webhook(&mut self, parameters: &Value) -> Result<(), Refusal> {
+    pub(super) fn set_webhook(&mut self, courier: &mut Courier, parameters: &Value) -> Result<(), Refusal> {
         let url = parameters["url"].as_str().unwrap_or_default();
         let local = Url::parse(url).is_ok_and(|url| url.host_str() == Some("127.0.0.1"));
         require(local || url.is_empty(), "bad webhook: this fake delivers only to 127.0.0.1")?;
@@ -73,8 +76,11 @@ impl Queue {
 
         self.webhook = local.then(|| Webhook { url: url.into(), secret: secret.map(Into::into) });
         self.allow(parameters);
-        if parameters["drop_pending_updates"] == true {
-            self.waiting.clear();
+        courier.address = local.then(|| url.into());
+        let mut pending = courier.recall();
+        pending.extend(self.waiting.drain(..).map(|waiting| waiting.update));
+        if parameters["drop_pending_updates"] != true {
+            pending.into_iter().for_each(|update| self.push_again(courier, update));
         }
         Ok(())
     }
@@ -108,7 +114,7 @@ impl Queue {
             None if poll != self.newest_poll => "terminated by other getUpdates request",
             None => return Ok(()),
         };
-        Err(Refusal::Earned(StatusCode::CONFLICT, format!("Conflict: {conflict}")))
+        Err(Fault::new(409, 0, format!("Conflict: {conflict}")).into())
     }
 
     /// Leaving the list out keeps the previous one.
@@ -119,29 +125,9 @@ impl Queue {
     }
 }
 
-/// Posts updates in order whenever a webhook is set, each until it gets a 2xx.
-pub(super) async fn deliver_to_webhook(state: Watched<State>) {
-    let client = crate::loopback::client();
-    let next = |state: &State| Some((state.updates.webhook.clone()?, state.updates.waiting.first()?.update.clone()));
-    loop {
-        let (webhook, update) = state.until(next).await;
-        if webhook.post(&client, update.to_string()).await.is_ok_and(|status| status.is_success()) {
-            state.change(|state| {
-                let waiting = &mut state.updates.waiting;
-                waiting.iter().position(|it| it.update == update).map(|place| waiting.remove(place))
-            });
-        } else {
-            tokio::time::sleep(REDELIVERY_PAUSE).await;
-        }
-    }
-}
-
-impl Webhook {
-    pub(super) async fn post(&self, client: &Client, body: String) -> reqwest::Result<StatusCode> {
-        let mut request = client.post(&self.url).header(CONTENT_TYPE, "application/json").body(body);
-        if let Some(secret) = &self.secret {
-            request = request.header("x-telegram-bot-api-secret-token", secret);
-        }
-        Ok(request.send().await?.status())
-    }
+/// Each chat's updates go in order.
+fn post(courier: &mut Courier, update: &Value) {
+    let places = ["/message/chat/id", "/edited_message/chat/id", "/callback_query/message/chat/id"];
+    let chat = places.iter().find_map(|place| update.pointer(place)?.as_i64());
+    courier.push(chat.unwrap_or_default(), Parcel::json(update));
 }

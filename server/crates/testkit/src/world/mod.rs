@@ -22,12 +22,13 @@ pub use setup::Setup;
 pub use shortcuts::{Approval, Task, Teammate, Workspace};
 pub use subscription::Subscription;
 
-use crate::{ScriptedModel, Telegram};
+use crate::{Chat, ScriptedModel, Telegram};
 
 /// A running server with an owner. Dropping it kills the server and, if the test is failing, shows its log.
 pub struct World {
     pub model: ScriptedModel,
     pub telegram: Telegram,
+    chats: Vec<Chat>,
     owner: Client,
     binary: PathBuf,
     environment: BTreeMap<String, String>,
@@ -40,7 +41,7 @@ pub struct World {
 impl World {
     pub const USERNAME: &str = "owner";
     pub const PASSWORD: &str = "a long made-up passphrase";
-    pub const WEBHOOK_SECRET: &str = "made-up-webhook-secret";
+    pub const WEBHOOK_SECRET: &str = Telegram::WEBHOOK_SECRET;
 
     /// A world whose model is OpenAI-compatible and whose Telegram is polled.
     pub async fn start(binary: impl AsRef<Path>) -> Self {
@@ -118,7 +119,8 @@ impl Drop for World {
             let log = self.log();
             let lines: Vec<_> = log.lines().collect();
             let tail = lines[lines.len().saturating_sub(SHOWN_LINES)..].join("\n");
-            eprintln!("{}\n{}\nThe server's log ends:\n{tail}", self.model.summary(), self.telegram.summary());
+            let chats: Vec<_> = [&*self.telegram].into_iter().chain(&self.chats).map(Chat::summary).collect();
+            eprintln!("{}\n{}\nThe server's log ends:\n{tail}", self.model.summary(), chats.join("\n"));
         }
     }
 }

@@ -6,7 +6,7 @@ use tokio::net::TcpSocket;
 
 use super::{Client, World};
 use crate::repo::{PATH, scratch_folder};
-use crate::{Api, GitHub, ScriptedModel, Telegram, within};
+use crate::{Api, Chat, GitHub, ScriptedModel, Telegram, Transcriber, within};
 
 /// The choices for a [`World`].
 #[must_use]
@@ -16,13 +16,22 @@ pub struct Setup {
     telegram: bool,
     webhook: bool,
     owner: bool,
+    chats: Vec<Chat>,
     extra: Vec<(String, String)>,
 }
 
 impl Setup {
     pub(super) fn new(binary: &Path) -> Self {
         let binary = binary.canonicalize().unwrap_or_else(|error| panic!("no binary at {}: {error}", binary.display()));
-        Self { binary, api: Some(Api::OpenAi), telegram: true, webhook: false, owner: true, extra: Vec::new() }
+        Self {
+            binary,
+            api: Some(Api::OpenAi),
+            telegram: true,
+            webhook: false,
+            owner: true,
+            chats: Vec::new(),
+            extra: Vec::new(),
+        }
     }
 
     /// The API through which the server calls the scripted model.
@@ -39,6 +48,17 @@ impl Setup {
     pub fn github(self, github: &GitHub) -> Self {
         let setup = self.env("GITHUB_API_URL", &github.url()).env("GITHUB_TOKEN", GitHub::TOKEN);
         setup.env("GITHUB_WEBHOOK_SECRET", GitHub::WEBHOOK_SECRET)
+    }
+
+    /// Connects the server to a platform. A Telegram takes the place of the world's own.
+    pub fn chat(mut self, chat: &Chat) -> Self {
+        self.chats.push(chat.clone());
+        self
+    }
+
+    pub fn transcriber(self, transcriber: &Transcriber) -> Self {
+        let setup = self.env("TRANSCRIPTION_BASE_URL", &transcriber.url());
+        setup.env("TRANSCRIPTION_MODEL", Transcriber::MODEL).env("TRANSCRIPTION_API_KEY", Transcriber::KEY)
     }
 
     /// Sets no model variables, so that the model can be set through the API.
@@ -74,6 +94,7 @@ impl Setup {
         let mut world = World {
             model: ScriptedModel::start().await,
             telegram: Telegram::start().await,
+            chats: self.chats.clone(),
             owner: Client::new(format!("http://{address}")),
             binary: self.binary.clone(),
             environment: BTreeMap::new(),
@@ -106,14 +127,21 @@ impl Setup {
         }
         // Also without a token, so that one added later cannot reach the real service.
         world.set_env("TELEGRAM_API_URL", world.telegram.url().to_owned());
-        // Likewise. The server's own address is one where no GitHub answers.
-        world.set_env("GITHUB_API_URL", format!("{}/no-github", world.url()));
+        // Likewise. The server's own address is one where none of these answers.
+        for service in ["GITHUB", "SLACK", "WHATSAPP", "DISCORD", "SIGNAL"] {
+            world.set_env(&format!("{service}_API_URL"), format!("{}/no-{}", world.url(), service.to_lowercase()));
+        }
         if self.telegram {
             world.set_env("TELEGRAM_BOT_TOKEN", Telegram::TOKEN);
         }
         if self.webhook {
             world.set_env("TELEGRAM_WEBHOOK_SECRET", World::WEBHOOK_SECRET);
             world.set_env("MUSTER_PUBLIC_URL", world.url().to_owned());
+        }
+        for chat in &self.chats {
+            for (name, value) in chat.install(world.url()) {
+                world.set_env(name, value);
+            }
         }
         world.environment.extend(self.extra.iter().cloned());
     }

@@ -1,9 +1,18 @@
 //! The fakes are as strict as they claim, so that a test which passes against them means something.
 
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod counterparts;
+mod courier;
+mod discord;
+mod markup;
 mod model;
 mod repo;
+mod signal;
+mod slack;
+mod support;
 mod telegram;
+mod transcriber;
+mod whatsapp;
 
-fn http() -> reqwest::Client {
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().expect("an HTTP client")
-}
+use support::http;

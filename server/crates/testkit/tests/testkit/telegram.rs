@@ -2,17 +2,18 @@ use std::sync::{Arc, Mutex};
 
 use axum::Router;
 use axum::http::{HeaderMap, StatusCode};
-use muster_testkit::{Loopback, SendFailure, Telegram};
+use muster_testkit::{File, Loopback, SendFailure, Telegram};
+use reqwest::multipart::Form;
 use serde_json::{Value, json};
 
-use crate::http;
+use crate::support::{answer, bytes, http, part};
 
-async fn call(telegram: &Telegram, method: &str, parameters: Value) -> Value {
+pub(crate) async fn call(telegram: &Telegram, method: &str, parameters: Value) -> Value {
     let url = format!("{}/bot{}/{method}", telegram.url(), Telegram::TOKEN);
     http().post(url).json(&parameters).send().await.expect("a response").json().await.expect("JSON")
 }
 
-async fn send(telegram: &Telegram, html: &str, data: &str) -> Value {
+pub(crate) async fn send(telegram: &Telegram, html: &str, data: &str) -> Value {
     let markup = json!({ "inline_keyboard": [[{ "text": "Approve", "callback_data": data }]] });
     call(telegram, "sendMessage", json!({ "chat_id": 7, "text": html, "parse_mode": "HTML", "reply_markup": markup }))
         .await
@@ -130,4 +131,30 @@ async fn a_webhook_gets_each_update_with_the_secret_until_it_accepts_it() {
     assert_eq!(call(&telegram, "getUpdates", json!({})).await["error_code"], 409);
     call(&telegram, "deleteWebhook", json!({})).await;
     assert_eq!(updates(&telegram, 0).await, json!([]));
+}
+
+#[tokio::test]
+async fn files_go_both_ways_unless_they_are_too_big() {
+    let telegram = Telegram::start().await;
+    let (person, notes) = (telegram.user(7), File::text("notes.txt", "Content"));
+    let get = async |file| call(&telegram, "getFile", person.send_file(file, "")["message"]["document"].take()).await;
+
+    let path = get(&notes).await["result"]["file_path"].take();
+    let download = format!("{}/file/bot{}/{}", telegram.url(), Telegram::TOKEN, path.as_str().unwrap());
+    let form = Form::new().text("chat_id", "7").part("document", part(&notes));
+    answer(http().post(format!("{}/bot{}/sendDocument", telegram.url(), Telegram::TOKEN)).multipart(form)).await;
+
+    assert_eq!(bytes(http().get(download)).await, b"Content");
+    assert_eq!(person.inbox()[0].files, std::slice::from_ref(&notes));
+    assert_eq!(get(&File::oversized()).await["description"], "Bad Request: file is too big");
+}
+
+#[tokio::test]
+async fn a_group_that_has_become_a_supergroup_tells_its_new_id() {
+    let telegram = Telegram::start().await;
+    telegram.migrate(-1, -1001);
+
+    let refusal = call(&telegram, "sendMessage", json!({ "chat_id": -1, "text": "a" })).await;
+
+    assert_eq!(refusal["parameters"]["migrate_to_chat_id"], -1001);
 }
