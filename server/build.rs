@@ -1,5 +1,7 @@
 //! Builds what the browser downloads, so that plain `cargo build` leaves one self-contained binary.
 
+#[path = "build/order.rs"]
+mod order;
 #[path = "build/shrink.rs"]
 mod shrink;
 
@@ -44,7 +46,7 @@ fn main() -> Result<()> {
         .generate_output()?;
     shrink::drop_lazy_hydration(bindings.wasm_mut());
     let wasm = bindings.wasm_mut().emit_wasm();
-    let wasm = if release { shrink::group_functions(&wasm)? } else { wasm };
+    let wasm = if release { order::by_likeness(&wasm)? } else { wasm };
 
     let assets = [
         ("EXPLORER_SCRIPT", "js", JAVASCRIPT, fs::read(root.join("frontend/explorer.js"))?),

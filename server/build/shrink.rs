@@ -1,7 +1,6 @@
-//! Makes the WASM module smaller to download. Both steps go by the names of its functions.
+//! Cuts dead code out of the WASM module, by the names of its functions.
 
-use anyhow::Result;
-use walrus::{FunctionKind, Module, ModuleConfig, passes};
+use walrus::{FunctionKind, Module, passes};
 
 /// The way in, and its future. What they call may be live even if it is named alike: LLVM merges identical functions,
 /// and keeps either name.
@@ -21,15 +20,6 @@ pub(crate) fn drop_lazy_hydration(module: &mut Module) {
         }
     }
     passes::gc::run(module);
-}
-
-/// Puts the copies of each generic function side by side, where a compressor finds what they share. Drops the names.
-pub(crate) fn group_functions(wasm: &[u8]) -> Result<Vec<u8>> {
-    let mut config = ModuleConfig::new();
-    config.generate_name_section(false).generate_producers_section(false).function_order(|module, functions| {
-        functions.sort_by_key(|function| module.funcs.get(function.id()).name.as_deref().map(without_hash));
-    });
-    Ok(config.parse(wasm)?.emit_wasm())
 }
 
 /// A mangled name ends in `17h`, 16 hex digits and `E`.
