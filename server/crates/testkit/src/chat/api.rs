@@ -28,6 +28,9 @@ pub enum SendFailure {
 }
 
 pub(crate) trait Api: Service {
+    /// How many webhooks it posts at once.
+    const MAX_CONNECTIONS: usize = 1000;
+
     /// Checks the credentials, and names the method.
     fn admit(&self, ledger: &Ledger, call: &Call) -> Result<String, Refusal>;
 
@@ -77,6 +80,15 @@ impl Fault {
     }
 }
 
+impl Refusal {
+    pub(crate) fn reason(self) -> String {
+        match self {
+            Self::Earned(fault) | Self::Unforeseeable(fault) => fault.reason,
+            Self::Staged(failure) => format!("{failure:?}"),
+        }
+    }
+}
+
 impl From<Fault> for Refusal {
     fn from(fault: Fault) -> Self {
         Self::Earned(fault)
@@ -84,8 +96,10 @@ impl From<Fault> for Refusal {
 }
 
 pub(super) async fn serve<S: Api>(Extract(state): Extract<Watched<State<S>>>, call: Call) -> Response {
-    state.change(|state| state.ledger.stalled = state.ledger.stalled.map(|calls| calls + 1));
-    state.until(|state| state.ledger.stalled.is_none()).await;
+    if state.read(|state| state.ledger.is_stalled) {
+        let _open = OpenCall::new(Watched::<State>(state.0.clone()));
+        state.until(|state| !state.ledger.is_stalled).await;
+    }
     state.change(|state| {
         let outcome = state.admit(&call).and_then(|method| {
             let answer = state.service.answer(&mut state.ledger, &method, &call)?;
@@ -96,6 +110,22 @@ pub(super) async fn serve<S: Api>(Extract(state): Extract<Watched<State<S>>>, ca
         });
         state.respond(&call, outcome)
     })
+}
+
+/// Counts as open until it is answered or the bot hangs up.
+struct OpenCall(Watched<State>);
+
+impl OpenCall {
+    fn new(state: Watched<State>) -> Self {
+        state.change(|state| state.ledger.open_calls += 1);
+        Self(state)
+    }
+}
+
+impl Drop for OpenCall {
+    fn drop(&mut self) {
+        self.0.change(|state| state.ledger.open_calls -= 1);
+    }
 }
 
 impl<S: Api> State<S> {

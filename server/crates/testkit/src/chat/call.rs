@@ -46,7 +46,8 @@ impl<S: Send + Sync> FromRequest<S> for Call {
         };
         if !call.body.is_empty() {
             let (encoding, fields) = call.decode().await.unwrap_or((Encoding::Other, Value::Null));
-            (call.encoding, call.parameters) = (encoding, merged(call.parameters, fields));
+            call.parameters = if fields.is_array() { fields } else { merged(call.parameters, fields) };
+            call.encoding = encoding;
         }
         Ok(call)
     }

@@ -10,8 +10,6 @@ use tokio::task::JoinSet;
 use super::service::{State, now};
 use crate::wait::Watched;
 
-/// Telegram's default.
-const MAX_CONNECTIONS: usize = 40;
 /// The real pauses are of minutes.
 const REDELIVERY_PAUSE: Duration = Duration::from_millis(50);
 const STALE_SECONDS: i64 = 3600;
@@ -97,11 +95,11 @@ impl Courier {
     }
 }
 
-pub(super) async fn run(state: Watched<State>) {
+pub(super) async fn run(state: Watched<State>, max_connections: usize) {
     let (client, mut lanes) = (crate::loopback::client(), JoinSet::new());
     loop {
         state.until(|state| state.ledger.courier.address.is_some() && !state.ledger.courier.ready.is_empty()).await;
-        while lanes.len() >= MAX_CONNECTIONS {
+        while lanes.len() >= max_connections {
             lanes.join_next().await;
         }
         if let Some(lane) = state.change(|state| state.ledger.courier.ready.pop_front()) {
@@ -117,7 +115,7 @@ async fn serve_lane(state: Watched<State>, client: Client, lane: i64) {
         let answer = post(&client, &address, headers, parcel.body.clone()).await.ok();
         let time = answer.is_some().then(|| began.elapsed());
         let done = state.change(|State { ledger, service }| {
-            ledger.courier.times.extend(time);
+            ledger.courier.times.extend(time.filter(|_| service.is_timed(&parcel.event)));
             let done = service.answered(ledger, &parcel.event, answer);
             let lane = ledger.courier.lanes.entry(lane).or_default();
             match lane.front_mut().filter(|first| first.body == parcel.body) {

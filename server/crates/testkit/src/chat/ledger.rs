@@ -26,8 +26,9 @@ pub(crate) struct Ledger {
     /// The chats in which the bot is seen to be typing.
     pub typing: HashSet<i64>,
     pub failures: VecDeque<SendFailure>,
-    /// While the platform is stalled, how many calls it has left unanswered.
-    pub stalled: Option<usize>,
+    pub is_stalled: bool,
+    /// Those that have come in and are still waited for.
+    pub open_calls: usize,
     pub calls: HashMap<String, Vec<Value>>,
     pub refusals: Vec<String>,
     pub emitted: Vec<(String, Value)>,

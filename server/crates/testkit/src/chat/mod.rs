@@ -55,7 +55,7 @@ impl Chat {
         let server = Loopback::serve(routes.fallback(api::serve::<S>).with_state(own.clone())).await;
         own.change(|state| state.ledger.origin = server.url().into());
         let state = Watched::<State>(own.0.clone());
-        let courier = JoinSet::from_iter([courier::run(state.clone())]);
+        let courier = JoinSet::from_iter([courier::run(state.clone(), S::MAX_CONNECTIONS)]);
         (Self { mode, state, running: Arc::new((server, courier)) }, own)
     }
 
@@ -90,7 +90,7 @@ impl Chat {
         self.expect("the bot to acknowledge all events", settled).await;
     }
 
-    /// How long the bot took over each webhook that it answered.
+    /// How long the bot took over each webhook that it answered, apart from WhatsApp's statuses.
     pub fn acknowledgements(&self) -> Vec<Duration> {
         self.state.read(|state| state.ledger.courier.times.clone())
     }
@@ -125,16 +125,21 @@ impl Chat {
 
     /// Leaves the bot's calls unanswered until [`Chat::recover`]. Events still go out.
     pub fn stall(&self) {
-        self.change(|_, ledger| ledger.stalled = Some(0));
+        self.change(|_, ledger| ledger.is_stalled = true);
     }
 
     /// Waits until a call is being left unanswered.
     pub async fn await_stalled_call(&self) {
-        self.expect("a call to stall", |state| state.ledger.stalled > Some(0)).await;
+        self.expect("a call to stall", |state| state.ledger.open_calls > 0).await;
+    }
+
+    /// Waits until the bot has hung up on all such calls, which then have no effect.
+    pub async fn await_no_stalled_call(&self) {
+        self.expect("the bot to hang up", |state| state.ledger.open_calls == 0).await;
     }
 
     pub fn recover(&self) {
-        self.change(|_, ledger| ledger.stalled = None);
+        self.change(|_, ledger| ledger.is_stalled = false);
     }
 
     /// What the bot has sent to all chats, oldest first, with its edits applied.

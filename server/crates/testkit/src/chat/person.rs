@@ -61,7 +61,7 @@ impl Person {
 
     /// Gives a command such as `status` in the platform's own way: as `/muster status`, or else as `/status`.
     pub fn command(&self, text: &str) -> Value {
-        self.act(|service, ledger, id| service.command(ledger, self.actor(), id, text))
+        self.platform.offer(self.draft_command(text))
     }
 
     /// Changes the text of a message, given the event that it caused.
@@ -81,6 +81,14 @@ impl Person {
     /// The event that saying this would cause, for a test to alter and offer.
     pub fn draft(&self, text: &str) -> Value {
         self.platform.change(|service, ledger| self.compose(service, ledger, &Draft { text, ..Draft::default() }))
+    }
+
+    /// Likewise for a command.
+    pub fn draft_command(&self, text: &str) -> Value {
+        self.platform.change(|service, ledger| {
+            let id = self.appear(ledger);
+            service.command(ledger, self.actor(), id, text)
+        })
     }
 
     /// Says something, and waits for the bot's next message in this conversation.

@@ -69,6 +69,11 @@ pub(crate) trait Service: Send + 'static {
         answer.is_some_and(|(status, _)| status.is_success())
     }
 
+    /// Whether the time that the bot takes over this webhook is worth knowing.
+    fn is_timed(&self, _event: &Value) -> bool {
+        true
+    }
+
     /// Whether nothing waits for the bot, apart from webhooks.
     fn is_settled(&self) -> bool {
         true

@@ -25,6 +25,11 @@ const LINK_STYLE: i64 = 5;
 
 type Place = (i64, Option<i64>);
 
+/// What a person would read, given the body of a new message, or why it would be refused.
+pub fn read(parameters: &Value) -> Result<Sent, String> {
+    content(parameters).map_err(Refusal::reason)
+}
+
 impl Application {
     pub(super) fn send(&mut self, ledger: &mut Ledger, (chat, thread): Place, call: &Call) -> Result<Value, Refusal> {
         let parameters = call.parameters.get("payload_json").map_or_else(|| call.parameters.clone(), Loose::unpacked);

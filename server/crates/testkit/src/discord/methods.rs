@@ -64,7 +64,7 @@ impl Api for Application {
             "application" => self.describe(ledger),
             "gateway" => self.gateway_address(ledger),
             "channel" => place.map(|(chat, thread)| channel(chat, thread))?,
-            "commands" => interactions::register(&serde_json::from_slice(&call.body).unwrap_or_default())?,
+            "commands" => interactions::register(&call.parameters)?,
             "send" => self.send(ledger, place?, call)?,
             _ => self.edit_message(ledger, place?, segments[5], &call.parameters)?,
         }))

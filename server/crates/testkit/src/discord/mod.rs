@@ -17,6 +17,8 @@ use ed25519_dalek::SigningKey;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
+pub use messages::read;
+
 use crate::chat::is_a_chat;
 use crate::chat::service::State;
 use crate::wait::Watched;

@@ -11,6 +11,8 @@ use axum::Router;
 use axum::routing::get;
 use chrono::Utc;
 
+pub use rpc::read;
+
 use crate::chat::is_a_chat;
 use crate::{Chat, Mode};
 

@@ -15,6 +15,11 @@ const IO_ERROR: i64 = -3;
 const RATE_LIMITED: i64 = -5;
 const STYLES: [&str; 5] = ["BOLD", "ITALIC", "MONOSPACE", "SPOILER", "STRIKETHROUGH"];
 
+/// What a person would read, given the parameters of `send`, or why it would be refused.
+pub fn read(parameters: &Value) -> Result<Sent, String> {
+    content(parameters).map_err(Refusal::reason)
+}
+
 impl Api for Daemon {
     fn admit(&self, ledger: &Ledger, call: &Call) -> Result<String, Refusal> {
         let is_own_host = ledger.origin.strip_prefix("http://") == Some(call.header("host"));

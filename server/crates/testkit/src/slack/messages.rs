@@ -17,6 +17,11 @@ use crate::{Ping, Sent};
 const MAX_TEXT: usize = 40_000;
 const MAX_UPDATED_TEXT: usize = 4000;
 
+/// What a person would read, given the arguments of `chat.postMessage`, or why it would be refused.
+pub fn read(parameters: &Value) -> Result<Sent, String> {
+    content(parameters).map_err(Refusal::reason)
+}
+
 impl App {
     pub(super) fn post(&mut self, ledger: &mut Ledger, parameters: &Value) -> Result<Value, Refusal> {
         // A user's id stands for their direct messages.

@@ -15,6 +15,8 @@ use axum::routing::get;
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
 
+pub use messages::read;
+
 use crate::chat::is_a_chat;
 use crate::chat::service::State;
 use crate::wait::Watched;

@@ -19,6 +19,8 @@ const MAX_TOAST: usize = 200;
 const MAX_DOWNLOAD_BYTES: usize = 20 << 20;
 
 impl Api for Bot {
+    const MAX_CONNECTIONS: usize = 40;
+
     fn admit(&self, _: &Ledger, call: &Call) -> Result<String, Refusal> {
         let (bot, method) = match call.segments()[..] {
             ["file", bot, ..] => (bot, "download"),

@@ -67,7 +67,7 @@ impl Service for Business {
     fn deliver(&mut self, ledger: &mut Ledger, event: Value) -> Value {
         let value = &event["entry"][0]["changes"][0]["value"];
         let user = read_user_id(value["contacts"][0]["user_id"].text()).unwrap_or_default();
-        ledger.courier.push(if value["statuses"].is_null() { user } else { -user }, Parcel::json(&event));
+        ledger.courier.push(if is_status(&event) { -user } else { user }, Parcel::json(&event));
         ledger.emit("webhook", &event);
         event
     }
@@ -92,6 +92,10 @@ impl Service for Business {
 
     fn answered(&mut self, _: &mut Ledger, _: &Value, answer: Option<(StatusCode, String)>) -> bool {
         matches!(answer, Some((StatusCode::OK, _)))
+    }
+
+    fn is_timed(&self, event: &Value) -> bool {
+        !is_status(event)
     }
 }
 
@@ -150,6 +154,10 @@ fn media(ledger: &Ledger, id: i64, file: &File, caption: &str) -> Value {
         more["caption"] = caption.into();
     }
     json!({ "type": kind, kind: merged(medium(ledger, id, file), more) })
+}
+
+fn is_status(event: &Value) -> bool {
+    event["entry"][0]["changes"][0]["value"]["statuses"].is_array()
 }
 
 fn context(sent: &Sent) -> Value {

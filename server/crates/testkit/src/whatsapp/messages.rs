@@ -20,6 +20,11 @@ const MAX_LABEL: usize = 20;
 const MAX_BUTTON_ID: usize = 256;
 const WINDOW_CLOSED: i64 = 131_047;
 
+/// What a person would read, given the body of a message, or why it would be refused.
+pub fn read(parameters: &Value) -> Result<Sent, String> {
+    content(&Ledger::default(), parameters).map_err(Refusal::reason)
+}
+
 impl Business {
     pub(super) fn send(&mut self, ledger: &mut Ledger, parameters: &Value) -> Result<Value, Refusal> {
         let (user, content) = (recipient(parameters)?, content(ledger, parameters)?);

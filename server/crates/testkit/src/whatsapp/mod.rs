@@ -9,6 +9,8 @@ use std::collections::{HashMap, HashSet};
 use axum::Router;
 use reqwest::StatusCode;
 
+pub use messages::read;
+
 use crate::chat::is_a_chat;
 use crate::chat::service::State;
 use crate::wait::Watched;

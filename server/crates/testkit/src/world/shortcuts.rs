@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Client, World};
 use crate::wait::poll;
-use crate::{DEADLINE, Person, Repo, eventually};
+use crate::{Chat, DEADLINE, Person, Repo, eventually};
 
 const TASK: &str = "query($id: ID!) { task(id: $id) {
     id number title status statusReason stage tokens
@@ -121,18 +121,12 @@ impl World {
     }
 
     pub async fn pairing_code(&self) -> String {
-        text(&self.graphql("mutation { createPairingCode { code } }", json!({})).await["code"])
+        self.owner.pairing_code().await
     }
 
     /// Pairs a Telegram user with the owner. The bot's answer is the first message in their inbox.
     pub async fn pair(&self, user: i64) -> Person {
-        let person = self.telegram.user(user);
-        let answer = person.ask(&format!("/pair {}", self.pairing_code().await)).await;
-        let viewer = self.graphql("{ viewer { chatAccounts { externalId } } }", json!({})).await;
-        let account = json!({ "externalId": user.to_string() });
-        let paired = viewer["chatAccounts"].as_array().is_some_and(|accounts| accounts.contains(&account));
-        assert!(paired, "user {user} was not paired, and the bot said {:?}", answer.text);
-        person
+        self.owner.pair(&self.telegram, user).await
     }
 
     /// Signs in as the owner, and returns the value for a `Cookie` header.
@@ -171,6 +165,21 @@ impl World {
     async fn decide(&self, input: Value) {
         let mutation = "mutation($input: DecideApprovalInput!) { decideApproval(input: $input) { status } }";
         self.graphql(mutation, json!({ "input": input })).await;
+    }
+}
+
+impl Client {
+    pub async fn pairing_code(&self) -> String {
+        text(&self.graphql("mutation { createPairingCode { code } }", json!({})).await["code"])
+    }
+
+    /// Pairs a user of a platform with this client's person. The bot's answer is the first message in their inbox.
+    pub async fn pair(&self, chat: &Chat, user: i64) -> Person {
+        let (person, code) = (chat.user(user), self.pairing_code().await);
+        chat.await_connected().await;
+        let answer = person.ask(&format!("pair {code}")).await;
+        assert!(answer.text.starts_with("Paired"), "user {user} was not paired, and the bot said {:?}", answer.text);
+        person
     }
 }
 
