@@ -19,7 +19,7 @@ pub(crate) struct Ledger {
     pub courier: Courier,
     /// The chats and threads in which someone has done something.
     pub places: HashSet<(i64, Option<i64>)>,
-    /// The chat and the author of each person's message.
+    /// The chat and the author of all that people have said or done.
     pub said: HashMap<i64, (i64, i64)>,
     /// By the id of the message that they came with, or by one of their own.
     pub files: HashMap<i64, File>,

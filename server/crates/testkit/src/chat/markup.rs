@@ -4,7 +4,7 @@ use super::Sent;
 
 const FENCE: &str = "```";
 /// Bots put these between marks to defuse them.
-const INVISIBLE: [char; 3] = ['\u{200b}', '\u{200d}', '\u{2060}'];
+const INVISIBLE: [char; 2] = ['\u{200b}', '\u{2060}'];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Dialect {
@@ -25,11 +25,11 @@ impl Dialect {
     fn read_into(self, read: &mut Sent, source: &str, whole: bool) {
         let (mut rest, mut before) = (source, if whole { '\n' } else { ' ' });
         while let Some(next) = rest.chars().next() {
-            let after = (before == '\n').then(|| self.line_mark(rest)).flatten();
+            let after = (before == '\n').then(|| self.line_mark(read, rest)).flatten();
             let after = after.or_else(|| self.code(read, rest)).or_else(|| self.discords_own(read, rest));
+            let after = after.or_else(|| address(read, rest));
             let after = after.or_else(|| self.emphasis(read, rest, before)).unwrap_or_else(|| {
-                // Between emoji, a joiner is part of the picture.
-                if !INVISIBLE.contains(&next) || (next == '\u{200d}' && !before.is_ascii()) {
+                if !INVISIBLE.contains(&next) {
                     read.text.push(next);
                 }
                 &rest[next.len_utf8()..]
@@ -40,8 +40,14 @@ impl Dialect {
     }
 
     /// Each of these takes what it knows from the start of `rest`, and returns what is left.
-    fn line_mark(self, rest: &str) -> Option<&str> {
-        let marks: &[_] = if self == Self::Discord { &[">>> ", "> ", "### ", "## ", "# ", "-# "] } else { &["> "] };
+    fn line_mark<'a>(self, read: &mut Sent, rest: &'a str) -> Option<&'a str> {
+        // Discord takes a quotation's marks off before it reads what is inside.
+        let quoted = Vec::from_iter(rest.split_inclusive('\n').map_while(|line| line.strip_prefix("> ")));
+        if self == Self::Discord && !quoted.is_empty() {
+            self.read_into(read, &quoted.concat(), true);
+            return Some(&rest[quoted.iter().map(|line| line.len() + 2).sum()..]);
+        }
+        let marks: &[_] = if self == Self::Discord { &[">>> ", "### ", "## ", "# ", "-# "] } else { &["> "] };
         marks.iter().find_map(|mark| rest.strip_prefix(mark))
     }
 
@@ -71,7 +77,6 @@ impl Dialect {
 
     /// Escapes and links.
     fn discords_own<'a>(self, read: &mut Sent, rest: &'a str) -> Option<&'a str> {
-        let is_url = |text: &str| text.starts_with("http://") || text.starts_with("https://");
         let (shown, after) = match rest.split_at_checked(1).filter(|_| self == Self::Discord)? {
             ("\\", rest) => {
                 let escaped = rest.chars().next().filter(|c| !c.is_ascii_alphanumeric() && !c.is_whitespace())?;
@@ -84,8 +89,6 @@ impl Dialect {
                 is_url(url.trim_start_matches('<')).then(|| self.read_into(read, label, false))?;
                 return Some(after);
             }
-            // Nothing in a bare address is markup, not even a backslash.
-            _ if is_url(rest) => rest.split_at(rest.find([' ', '\n', '<']).unwrap_or(rest.len())),
             _ => return None,
         };
         read.text.push_str(shown);
@@ -104,13 +107,26 @@ impl Dialect {
                 rest.lines().next()?.match_indices(mark).map(|(end, _)| end).collect()
             };
             ends.into_iter().map(|end| (&rest[..end], &rest[end + mark.len()..])).find(|(inside, after)| {
-                let in_a_word = before.is_alphanumeric() || after.starts_with(char::is_alphanumeric);
+                // Discord's parser is in JavaScript, whose words are of ASCII.
+                let is_letter = |c: char| if discord { c.is_ascii_alphanumeric() } else { c.is_alphanumeric() };
+                let in_a_word = is_letter(before) || after.starts_with(is_letter);
                 !(inside.is_empty() || (whole_words && in_a_word) || (tight && inside.trim() != *inside))
             })
         })?;
         self.read_into(read, inside, false);
         Some(after)
     }
+}
+
+/// Nothing in a bare address is markup, not even a backslash.
+fn address<'a>(read: &mut Sent, rest: &'a str) -> Option<&'a str> {
+    let end = is_url(rest).then(|| rest.find(|c: char| c.is_whitespace() || "<`".contains(c)).unwrap_or(rest.len()))?;
+    read.text.push_str(&rest[..end].replace(INVISIBLE, ""));
+    Some(&rest[end..])
+}
+
+fn is_url(text: &str) -> bool {
+    text.starts_with("http://") || text.starts_with("https://")
 }
 
 /// Where a mark stands that no backslash escapes.

@@ -164,7 +164,6 @@ impl Person {
 
     fn compose(&self, service: &mut dyn Service, ledger: &mut Ledger, draft: &Draft) -> Value {
         let id = self.appear(ledger);
-        ledger.said.insert(id, (self.chat, self.id));
         ledger.files.extend(draft.file.map(|file| (id, file.clone())));
         service.message(ledger, self.actor(), id, draft)
     }
@@ -180,7 +179,9 @@ impl Person {
     /// Makes this conversation known, and returns an id for what is done in it.
     fn appear(&self, ledger: &mut Ledger) -> i64 {
         ledger.places.extend([(self.chat, None), (self.chat, self.thread)]);
-        ledger.next_id()
+        let id = ledger.next_id();
+        ledger.said.insert(id, (self.chat, self.id));
+        id
     }
 
     fn actor(&self) -> Actor {
