@@ -90,7 +90,7 @@ impl Chat {
         self.expect("the bot to acknowledge all events", settled).await;
     }
 
-    /// How long the bot took over each webhook that it answered, apart from WhatsApp's statuses.
+    /// How long the bot took over each webhook that it answered, apart from those about its own messages.
     pub fn acknowledgements(&self) -> Vec<Duration> {
         self.state.read(|state| state.ledger.courier.times.clone())
     }

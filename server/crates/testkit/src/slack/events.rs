@@ -3,11 +3,12 @@
 use reqwest::StatusCode;
 use serde_json::{Value, json};
 
-use super::ids::{APP, BOT_USER, TEAM, channel, channel_type, read_channel, read_user, ts, user};
-use super::messages::{respond, shown};
+use super::delivery::{acknowledged, kind};
+use super::ids::{APP, BOT_USER, TEAM, channel, channel_type, ts, user};
+use super::messages::shown;
 use super::{App, Slack, files, sign};
 use crate::chat::call::Loose;
-use crate::chat::courier::{Headers, Parcel};
+use crate::chat::courier::Headers;
 use crate::chat::ledger::Ledger;
 use crate::chat::service::{Actor, Draft, Service, merged, now};
 use crate::{Seal, Sent};
@@ -138,6 +139,10 @@ impl Service for App {
         true
     }
 
+    fn is_timed(&self, payload: &Value) -> bool {
+        payload["event"]["user"] != BOT_USER
+    }
+
     fn is_settled(&self) -> bool {
         self.sockets.as_ref().is_none_or(|sockets| sockets.is_settled())
     }
@@ -167,41 +172,6 @@ impl App {
     pub(super) fn change(&mut self, chat: i64, id: i64, old: &Value, new: &Value) -> Value {
         let change = json!({ "subtype": "message_changed", "hidden": true, "message": new, "previous_message": old });
         self.callback(merged(message(chat, id), change))
-    }
-
-    fn send(&mut self, ledger: &mut Ledger, payload: &Value, retries: u32) {
-        ledger.emit(kind(payload), payload);
-        if let Some(sockets) = &mut self.sockets {
-            return sockets.push(payload.clone(), retries);
-        }
-        let body = match kind(payload) {
-            "slash_commands" => serde_urlencoded::to_string(payload).expect("a flat object"),
-            "interactive" => serde_urlencoded::to_string([("payload", payload.to_string())]).expect("a pair"),
-            _ => payload.to_string(),
-        };
-        let places = ["/event/channel", "/channel_id", "/channel/id"];
-        let chat = places.iter().find_map(|place| read_channel(payload.pointer(place)?.text()));
-        ledger.courier.push(chat.unwrap_or_default(), Parcel { event: payload.clone(), body, retries });
-    }
-}
-
-/// As Socket Mode names it.
-pub(super) fn kind(payload: &Value) -> &'static str {
-    match payload["type"].as_str() {
-        None => "slash_commands",
-        Some("block_actions") => "interactive",
-        Some(_) => "events_api",
-    }
-}
-
-/// What a command is acknowledged with is shown as a message.
-pub(super) fn acknowledged(ledger: &mut Ledger, payload: &Value, response: &Value) {
-    let place = read_channel(payload["channel_id"].text()).zip(read_user(payload["user_id"].text()));
-    if let Some((chat, user)) = place
-        && (response["text"].fits(usize::MAX) || response["blocks"].is_array())
-        && respond(ledger, chat, user, response).is_err()
-    {
-        ledger.refusals.push(format!("slash_commands: the app answered {response}"));
     }
 }
 

@@ -1,6 +1,7 @@
 //! Slack's Web API, Events API and Socket Mode, for an app with one slash command.
 
 mod blocks;
+mod delivery;
 mod events;
 mod files;
 mod ids;

@@ -10,7 +10,7 @@ use axum::response::{IntoResponse, Response};
 use serde_json::{Value, json};
 
 use super::App;
-use super::events::{acknowledged, kind};
+use super::delivery::{acknowledged, kind};
 use super::ids::APP;
 use crate::chat::call::Loose;
 use crate::chat::service::State;
