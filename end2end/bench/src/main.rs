@@ -1,10 +1,12 @@
-//! Times a `muster` binary from outside, with a model and a Telegram that answer at once. `bin/bench` runs it.
+//! Times a `muster` binary from outside, with a model and chat platforms that answer at once. `bin/bench` runs it.
 
 mod board;
 mod chat;
 mod comparison;
 mod figure;
 mod git;
+mod model;
+mod peer;
 mod rounds;
 mod runs;
 mod scale;
@@ -33,9 +35,12 @@ struct Options {
     /// The size of the large installation in `scale`. `board` stops at 10,000.
     #[arg(long, value_name = "N", default_value = "100000")]
     tasks: usize,
+    /// Has `chat` follow its bursts of 1,000 webhooks with bursts of this many, such as 10000.
+    #[arg(long, value_name = "N")]
+    burst: Option<NonZeroUsize>,
     #[arg(long, hide = true)]
     binary: PathBuf,
-    /// Holds a virtual environment for each file in `peers/requirements`, and Paperclip.
+    /// Holds a virtual environment for each file in `peers/requirements`, Paperclip and OpenClaw.
     #[arg(long, hide = true)]
     peers_folder: PathBuf,
 }
@@ -53,14 +58,14 @@ enum Group {
 
 #[tokio::main]
 async fn main() {
-    let Options { groups, peers, repeats, tasks, binary, peers_folder } = Options::parse();
+    let Options { groups, peers, repeats, tasks, burst, binary, peers_folder } = Options::parse();
     let groups = if groups.is_empty() { Group::value_variants() } else { &groups };
     let peers = peers.then_some(peers_folder.as_path());
     let table = Table::begin();
     for group in groups {
         match group {
             Group::Start => start::measure(&binary, &table).await,
-            Group::Chat => chat::measure(&binary, &table).await,
+            Group::Chat => chat::measure(&binary, peers, repeats, burst, &table).await,
             Group::Runs => runs::measure(&binary, &table).await,
             Group::Rounds => rounds::measure(&binary, peers, repeats, &table).await,
             Group::Git => git::measure(&binary, &table).await,

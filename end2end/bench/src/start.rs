@@ -21,27 +21,29 @@ pub(crate) async fn measure(binary: &Path, table: &Table) {
     }
     table.times("Start to ready", starts);
 
-    // Lets the sandbox's self-test and the first poll of Telegram pass.
-    tokio::time::sleep(Duration::from_secs(2)).await;
-    let before = processor_time(world.pid());
-    tokio::time::sleep(IDLE).await;
-    let used = processor_time(world.pid()).saturating_sub(before);
+    let used = idle(&world).await;
     table.value("Idle memory, with Telegram connected", &resident(&world));
-    table.value("Processor time in 10 idle seconds", &format!("{:.2} ms", used.as_secs_f64() * 1000.0));
+    table.value("Processor time in 10 idle seconds", &used);
     for (encoding, name) in [("br", "brotli"), ("gzip", "gzip")] {
         table.value(
             &format!("Size of the WASM as served, {name}"),
             &Unit::Bytes.show(wasm_bytes(&world, encoding).await),
         );
     }
-    table.value(
-        "Size of the binary",
-        &format!("{:.1} MB", fs::metadata(binary).expect("the binary").len() as f64 / 1e6),
-    );
+    table.value("Size of the binary", &Unit::Megabytes.show(fs::metadata(binary).expect("the binary").len() as f64));
+}
+
+/// Leaves the server alone, and returns the processor time that it used.
+pub(crate) async fn idle(world: &World) -> String {
+    // Lets the sandbox's self-test and the first poll of Telegram pass.
+    tokio::time::sleep(Duration::from_secs(2)).await;
+    let before = processor_time(world.pid());
+    tokio::time::sleep(IDLE).await;
+    Unit::Seconds.show(processor_time(world.pid()).saturating_sub(before).as_secs_f64())
 }
 
 pub(crate) fn resident(world: &World) -> String {
-    format!("{:.1} MB", world.resident_bytes() as f64 / 1e6)
+    Unit::Megabytes.show(world.resident_bytes() as f64)
 }
 
 async fn wasm_bytes(world: &World, encoding: &str) -> f64 {

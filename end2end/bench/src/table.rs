@@ -1,7 +1,7 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use crate::figure::{Unit, median};
+use crate::figure::{Unit, median, percentile};
 
 /// Prints Markdown, a row as soon as it is measured.
 pub(crate) struct Table {
@@ -17,11 +17,7 @@ impl Table {
 
     pub(crate) fn times(&self, job: &str, mut samples: Vec<Duration>) {
         samples.sort_unstable();
-        let percentile = |share: usize| {
-            let rank = (samples.len() * share).div_ceil(100);
-            Unit::Seconds.show(samples[rank - 1].as_secs_f64())
-        };
-        self.row(job, &percentile(50), &percentile(95), samples.len());
+        self.row(job, &percentile(&samples, 50), &percentile(&samples, 95), samples.len());
     }
 
     pub(crate) fn value(&self, job: &str, value: &str) {

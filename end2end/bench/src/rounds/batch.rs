@@ -3,10 +3,10 @@
 use std::sync::{Barrier, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use muster_testkit::ScriptedModel;
 use serde_json::{Value, json};
 
 use super::FILES;
+use crate::model::{Turn, response};
 use crate::runs::{FILE_BYTES, file_path};
 
 /// Begins the id of each call, and is followed by its run's number. A request is thus placed without being parsed.
@@ -51,8 +51,8 @@ impl Batch {
             let run = &self.runs()[number];
             (run.streams, run.exchanges.len())
         };
-        let call = (round < self.rounds).then(|| read_call(number, round));
-        let response = response(call, streams, request.len());
+        let turn = if round < self.rounds { Turn::Call(read_call(number, round)) } else { Turn::Text("Read them.") };
+        let response = response(turn, streams, request.len());
         let exchanges = &mut self.runs()[number].exchanges;
         exchanges.push(Exchange { request_bytes: request.len(), arrived, answered: Instant::now() });
         response
@@ -96,35 +96,4 @@ fn run_number(request: &[u8]) -> Option<usize> {
 fn read_call(run: usize, round: usize) -> Value {
     let function = json!({ "name": "read_file", "arguments": json!({ "path": file_path(round % FILES) }).to_string() });
     json!({ "id": format!("{CALL_PREFIX}{run}_{round}"), "type": "function", "function": function })
-}
-
-fn response(mut call: Option<Value>, streams: bool, request_bytes: usize) -> String {
-    if let Some(call) = call.as_mut().filter(|_| streams) {
-        call["index"] = 0.into();
-    }
-    let (message, reason) = match call {
-        Some(call) => (json!({ "role": "assistant", "content": null, "tool_calls": [call] }), "tool_calls"),
-        None => (json!({ "role": "assistant", "content": "Read them." }), "stop"),
-    };
-    let input = request_bytes / 4;
-    let usage = json!({ "prompt_tokens": input, "completion_tokens": 20, "total_tokens": input + 20 });
-    let completion = |object: &str, choices: Value, usage: Value| {
-        let (id, model) = (format!("chatcmpl-{request_bytes}"), ScriptedModel::NAME);
-        json!({ "id": id, "object": object, "created": 0, "model": model, "choices": choices, "usage": usage })
-    };
-
-    let (media_type, body) = if streams {
-        let event = |choices, usage| format!("data: {}\n\n", completion("chat.completion.chunk", choices, usage));
-        let events = [
-            event(json!([{ "index": 0, "delta": message, "finish_reason": null }]), Value::Null),
-            event(json!([{ "index": 0, "delta": {}, "finish_reason": reason }]), Value::Null),
-            event(json!([]), usage),
-            "data: [DONE]\n\n".into(),
-        ];
-        ("text/event-stream", events.concat())
-    } else {
-        let choices = json!([{ "index": 0, "message": message, "finish_reason": reason }]);
-        ("application/json", completion("chat.completion", choices, usage).to_string())
-    };
-    format!("HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\nContent-Length: {}\r\n\r\n{body}", body.len())
 }

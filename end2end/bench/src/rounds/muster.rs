@@ -1,10 +1,11 @@
 use std::path::{Path, PathBuf};
 
 use futures::future::join_all;
-use muster_testkit::{Repo, ScriptedModel, Subscription, Workspace, World};
+use muster_testkit::{Repo, Subscription, Workspace, World};
 use serde_json::json;
 
 use super::{FILES, Model, Product};
+use crate::model::make_cheap;
 use crate::runs::repository;
 
 pub(super) struct Muster {
@@ -20,10 +21,7 @@ impl Muster {
         let world = World::setup(binary).without_telegram().env("OPENAI_BASE_URL", &model.url()).start().await;
         let repo = repository(FILES);
         let shop = world.workspace("shop", &repo, Some("true")).await;
-        // A long run without a prompt cache would reach the default cap. A price keeps every call reserved and settled.
-        let price =
-            "mutation($model: String!) { setPrice(input: { model: $model, input: 0.1, output: 0.1 }) { model } }";
-        world.graphql(price, json!({ "model": ScriptedModel::NAME })).await;
+        make_cheap(&world).await;
         let events = world.subscribe("subscription { events(after: \"0\") { kind } }", json!({})).await;
         Self { database: world.data().join("muster.db"), world, shop, events, _repo: repo }
     }
