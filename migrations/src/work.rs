@@ -145,6 +145,7 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("status"),
             boolean("paused"),
             boolean("over_budget"),
+            text("capped_by"),
             text("instructions"),
             text("stage"),
             text_null("status_reason"),

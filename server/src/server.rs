@@ -11,8 +11,7 @@ use axum::Router;
 use axum::serve::ListenerExt;
 use muster_agents::models::Model;
 use muster_agents::{Crew, ModelTester};
-use muster_chat::Chats;
-use muster_domain::chats::Health;
+use muster_chat::{Addresses, Chats};
 use muster_domain::jobs::{DRAIN, Worker};
 use muster_domain::models::{Models, Variables};
 use muster_domain::workspaces::RepositoryProbe;
@@ -64,14 +63,16 @@ impl Server {
         let opening = once_released(|| Store::open(storage.clone()), |cause| matches!(cause, OpenError::InUse(_)));
         let store = stop.run_until_cancelled(opening).await.context("Stopped before it was ready.")??;
         let models = Models::new(store.clone(), Arc::new(ModelTester(model.clone())), variables.clone())?;
-        let chat_health = Health::default();
-        let chats = Chats::new(store.clone(), chat_health.clone(), &variables, public_url.clone())?;
+        let address = listener.local_addr()?;
+        let addresses = Addresses { dashboard: origin(public_url.as_ref(), address), public: public_url.clone() };
+        let chats = Chats::open(store.clone(), variables.clone(), addresses).await?;
         let github = Arc::new(GitHubClient::new(&variables)?);
         let webhooks = chats.webhooks().merge(github.webhook(store.clone()));
         let crew = Crew::open(store.clone(), models.clone(), model, github, &storage.folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
-        let backend = Backend { store, models, repositories: crew.clone(), handbook: crew, chat_health, demo };
-        Ok(Self { address: listener.local_addr()?, listener, public_url, backend, chats, webhooks, worker, stop })
+        let backend =
+            Backend { store, models, repositories: crew.clone(), handbook: crew, chats: Arc::new(chats.clone()), demo };
+        Ok(Self { address, listener, public_url, backend, chats, webhooks, worker, stop })
     }
 
     pub(crate) fn store(&self) -> &Store {
@@ -84,12 +85,7 @@ impl Server {
 
     /// Prints the link to a path and, to someone who came by SSH, how to reach it.
     pub(crate) fn announce(&self, lead: &str, path: &str) {
-        let (address, port) = (self.address, self.address.port());
-        let origin = match &self.public_url {
-            Some(url) => url.origin().ascii_serialization(),
-            None if address.ip().is_unspecified() => format!("http://localhost:{port}"),
-            None => format!("http://{address}"),
-        };
+        let (address, origin) = (self.address, origin(self.public_url.as_ref(), self.address));
         println!("{lead}\n\n    {origin}{path}\n");
         if let Some(tunnel) = tunnel(address).filter(|_| self.public_url.is_none()) {
             println!("To open it from your own computer, first run this there:\n\n    {tunnel}\n");
@@ -132,6 +128,15 @@ impl Server {
             outcome = finished => outcome,
             outcome = hurried => outcome,
         }
+    }
+}
+
+/// Where people reach the dashboard.
+fn origin(public_url: Option<&Url>, address: SocketAddr) -> String {
+    match public_url {
+        Some(url) => url.origin().ascii_serialization(),
+        None if address.ip().is_unspecified() => format!("http://localhost:{}", address.port()),
+        None => format!("http://{address}"),
     }
 }
 

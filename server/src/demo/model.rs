@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use muster_agents::models::{Model, ModelError, Request};
 use muster_domain::models::Endpoint;
-use muster_domain::runs::{Step, Stop, ToolCall, Turn};
+use muster_domain::runs::{Prompt, Step, Stop, ToolCall, Turn};
 use serde_json::{Value, json};
 
 use super::shop::{self, GREETING, PLAYS};
@@ -75,7 +75,7 @@ impl<'a> Scene<'a> {
         let mut scene = Self::default();
         for step in steps {
             match step {
-                Step::Prompt { text } => {
+                Step::Prompt(Prompt { text, .. }) => {
                     scene.prompts.push(text);
                     (scene.turns, scene.failure) = (0, None);
                 }

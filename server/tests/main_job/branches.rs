@@ -100,12 +100,14 @@ async fn a_revert_takes_no_model_to_make_and_passes_the_same_pipeline() {
     let (world, person) = (&shop.world, shop.world.pair(7001).await);
     let task = shop.task().await;
     world.await_approval(&task).await;
-    assert!(person.ask("/revert 1").await.text.contains("#1 is still under way"));
+    person.say("/revert 1");
+    person.hears("#1 is still under way").await;
     world.finish(&task).await;
     shop.repo.commit("Take notes", &[("notes.txt", "Some.\n")]);
     world.model.take_requests();
 
-    assert!(person.ask("/revert 1").await.text.contains("Created #3 Revert"));
+    person.say("/revert 1");
+    person.hears("Created #3 Revert").await;
     assert!(person.card("Approve").await.text.contains("Checks passed. Passed by Reviewer."));
     assert!(person.ask("/revert 1").await.text.contains("#3 already reverts #1"));
     world.finish(&Task { id: "3".into() }).await;

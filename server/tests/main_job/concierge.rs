@@ -72,7 +72,8 @@ async fn a_stranger_costs_nothing_and_the_owner_can_pair_them() {
     assert_eq!(seen["externalId"], "999");
     world.graphql("mutation($id: ID!) { pairChatAccount(id: $id) { id } }", json!({ "id": seen["id"] })).await;
     stranger.hears("Paired").await;
-    assert_eq!(stranger.ask("In shop, make the greeting friendlier").await.text, "On it.");
+    stranger.say("In shop, make the greeting friendlier");
+    stranger.hears("On it.").await;
 }
 
 #[tokio::test]

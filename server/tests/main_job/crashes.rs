@@ -46,6 +46,7 @@ async fn a_kill_in_the_middle_of_a_batch_loses_and_repeats_nothing() {
 
     assert_eq!(shop.titles().await, ["nine", "eight", "seven"]);
     let mut replies: Vec<_> = person.inbox().into_iter().skip(1).map(|sent| sent.text).collect();
+    replies.retain(|reply| reply.starts_with("Created"));
     // The one message that was being sent at the kill may arrive twice.
     replies.dedup();
     assert_eq!(replies, ["Created seven.", "Created eight.", "Created nine."]);

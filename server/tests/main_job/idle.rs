@@ -14,7 +14,7 @@ const AGENTS: usize = 20;
 const NIGHT: Duration = Duration::from_hours(12);
 
 #[tokio::test]
-async fn a_night_without_work_calls_no_model_and_writes_nothing() {
+async fn a_night_without_work_calls_no_model_and_writes_nothing_but_its_reminders() {
     let (mut shop, mut clock) = open_on_test_clock().await;
     for n in agents(&shop).await.len()..AGENTS {
         shop.change(&format!(r#"createAgent(name: "Coder {n}", role: "coder") {{ id }}"#)).await;
@@ -24,15 +24,18 @@ async fn a_night_without_work_calls_no_model_and_writes_nothing() {
     shop.world.model.play(Role::Coder, [Reply::write(GREETING, "Welcome back!\n"), Reply::text("Warmer still.")]);
     let waiting = shop.task().await;
     let approval = shop.world.await_approval(&waiting).await;
-    eventually("the queue to empty", || async { jobs(&shop.world, "true").await == 0 }).await;
+    eventually("the queue to empty", || async { jobs(&shop.world, "kind <> 'remind'").await == 0 }).await;
     shop.world.model.take_requests();
     let evening = last_writes(&shop.world);
 
-    clock.pass(&shop.world, NIGHT).await;
+    let before_the_reminder = Duration::from_mins(235);
+    clock.pass(&shop.world, before_the_reminder).await;
+    assert_eq!(last_writes(&shop.world), evening);
+    clock.pass(&shop.world, NIGHT - before_the_reminder).await;
 
     assert_eq!(shop.world.model.all_requests().len(), 0);
     assert_eq!(shop.world.model.refusals().len(), 0);
-    assert_eq!(last_writes(&shop.world), evening);
+    eventually("the reminder", || async { jobs(&shop.world, "payload LIKE '%ThoseAsked%'").await == 0 }).await;
     shop.world.approve(&approval).await;
     shop.world.await_status(&waiting, "COMPLETED").await;
     shop.world.stop().await;

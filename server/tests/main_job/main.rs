@@ -4,6 +4,7 @@
 
 mod branches;
 mod budgets;
+mod chatting;
 mod checks;
 mod concierge;
 mod context;

@@ -145,5 +145,6 @@ async fn a_prompt_that_cannot_be_read_floods_no_chat_and_loses_no_message() {
     muster_testkit::eventually("a failure", || async { shop.world.log().contains("cannot be read") }).await;
     std::fs::remove_file(prompt).unwrap();
     person.hears("On it.").await;
-    assert_eq!(person.inbox()[1].text, "On it.");
+    let heard = person.inbox();
+    assert!(heard[1].text.starts_with("#1 Friendlier greeting") && heard[2].text == "On it.", "{heard:?}");
 }

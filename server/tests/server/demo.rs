@@ -44,7 +44,7 @@ async fn the_demo_goes_from_a_chat_message_to_a_merge_and_leaves_nothing() {
     assert!(chat.to_string().contains("I know one request"));
     assert!(world.model.all_requests().is_empty(), "the demo used the model of its environment");
     let platforms = visitor.graphql("{ chatPlatforms { configured } }", json!({})).await;
-    assert_eq!(platforms, json!([{ "configured": false }]));
+    assert_eq!(platforms, json!(vec![json!({ "configured": false }); 5]));
 
     kill_process(Pid::from_raw(demo.id().unwrap().cast_signed()).unwrap(), Signal::INT).unwrap();
     assert!(within("the demo to stop", demo.wait()).await.unwrap().success());

@@ -16,8 +16,17 @@ const STANDINGS: [&str; 4] = ["VIEWER", "MEMBER", "APPROVER", "ADMIN"];
 
 /// The mutations that take less than an admin. A new one is thus taken to be for admins until it is listed here.
 const FOR_ANYONE: &[&str] = &["markLooked"];
-const FOR_ONES_OWN_ACCOUNT: &[&str] =
-    &["changePassword", "createApiToken", "createPairingCode", "removeChatAccount", "revokeApiToken", "revokeLogin"];
+const FOR_ONES_OWN_ACCOUNT: &[&str] = &[
+    "changePassword",
+    "createApiToken",
+    "createPairingCode",
+    "dismissChatMessage",
+    "removeChatAccount",
+    "retryChatMessage",
+    "revokeApiToken",
+    "revokeLogin",
+    "setChatPreferences",
+];
 const FOR_MEMBERS: &[&str] = &[
     "assignTask",
     "cancelTask",
@@ -25,6 +34,7 @@ const FOR_MEMBERS: &[&str] = &[
     "createTask",
     "discardComment",
     "draftComment",
+    "followUpTask",
     "moveTask",
     "pauseTask",
     "removeArtifact",

@@ -6,6 +6,7 @@ mod accounts;
 mod artifacts;
 mod assets;
 mod board;
+mod chat_settings;
 mod client;
 mod commands;
 mod demo;

@@ -73,7 +73,7 @@ async fn answer_all(crew: &Crew, lease: &Lease, conversation: &Conversation, per
 async fn start(crew: &Crew, lease: &Lease, conversation: &Conversation, person: PersonId) -> Result<Transcript, Halt> {
     let (id, name) = (conversation.id, people::actor(lease.db(), person).await?.name().to_owned());
     let part = Part::own(lease.db(), agents::holding(lease.db(), Role::Concierge).await?).await?;
-    let system = crew.roles.concierge(&part, &name, conversation.platform).await;
+    let system = crew.roles.concierge(&part, &name, conversation).await;
     // Starting afresh cannot help with this.
     let system = system.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
     let begin = async move |tx: Tx| {

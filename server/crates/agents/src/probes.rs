@@ -24,10 +24,16 @@ pub struct ModelTester(pub Arc<dyn Model>);
 #[async_trait]
 impl ModelProbe for ModelTester {
     async fn probe(&self, endpoint: &Endpoint) -> Result<Usage, String> {
-        let steps = [Step::Prompt { text: "Reply with the word OK.".into() }];
+        let steps = [Step::prompt("Reply with the word OK.")];
         // An answer that is cut off proves the key and the model just as well.
-        let request =
-            Request { system: "This is a connection test.", tools: &[], steps: &steps, max_tokens: 64, writing: None };
+        let request = Request {
+            system: "This is a connection test.",
+            tools: &[],
+            steps: &steps,
+            pictures: &[],
+            max_tokens: 64,
+            writing: None,
+        };
         let turn = self.0.answer(endpoint, request).await.map_err(|error| error.message)?;
         let [input, output] =
             [steps[0].size(), turn.size()].map(|bytes| tokens_in(bytes).try_into().unwrap_or(u32::MAX));

@@ -1,14 +1,15 @@
 use std::sync::{Mutex, PoisonError};
 
-use muster_domain::chats::{Health, Platform};
+use chrono::Utc;
+use muster_domain::chats::{Health, Service, ServiceHealth};
 
 use crate::repeats::Repeats;
 
-/// Keeps one platform's health current, and logs a problem once however often it recurs.
+/// Keeps one service's health current, and logs a problem once however often it recurs.
 pub(crate) struct Status {
     health: Health,
-    platform: Platform,
-    problems: Mutex<[Option<String>; 2]>,
+    service: Service,
+    problems: Mutex<[Option<String>; 3]>,
     logged: Repeats<String>,
 }
 
@@ -17,17 +18,19 @@ pub(crate) struct Status {
 pub(crate) enum Direction {
     Receiving,
     Sending,
+    /// Learning who the bot is, and setting up its commands.
+    Greeting,
 }
 
 impl Status {
-    pub(crate) fn configured(health: Health, platform: Platform) -> Self {
-        health.update(platform, |health| health.configured = true);
-        Self { health, platform, problems: Mutex::default(), logged: Repeats::default() }
+    pub(crate) fn configured(health: Health, service: Service) -> Self {
+        health.update(service, |health| *health = ServiceHealth { configured: true, ..ServiceHealth::default() });
+        Self { health, service, problems: Mutex::default(), logged: Repeats::default() }
     }
 
     pub(crate) fn name_bot(&self, name: &str) {
-        tracing::info!(platform = %self.platform, bot = name, "connected to a chat platform");
-        self.health.update(self.platform, |health| health.bot_name = Some(name.into()));
+        tracing::info!(service = %self.service, name, "connected");
+        self.health.update(self.service, |health| health.bot_name = Some(name.into()));
     }
 
     pub(crate) fn works(&self, direction: Direction) {
@@ -36,14 +39,28 @@ impl Status {
 
     pub(crate) fn fails(&self, direction: Direction, problem: String) {
         if self.logged.is_first(problem.clone()) {
-            tracing::warn!(platform = %self.platform, "{problem}");
+            tracing::warn!(service = %self.service, "{problem}");
         }
         self.set(direction, Some(problem));
     }
 
+    /// For what is worth knowing, but does not mean that the service is down.
+    pub(crate) fn note_error(&self, error: String) {
+        if self.logged.is_first(error.clone()) {
+            tracing::warn!(service = %self.service, "{error}");
+            self.health.update(self.service, |health| health.last_error = Some((Utc::now(), error)));
+        }
+    }
+
     fn set(&self, direction: Direction, problem: Option<String>) {
         let mut problems = self.problems.lock().unwrap_or_else(PoisonError::into_inner);
-        problems[direction as usize] = problem;
-        self.health.update(self.platform, |health| health.problem = problems.iter().flatten().next().cloned());
+        if problems[direction as usize] == problem {
+            return;
+        }
+        problems[direction as usize] = problem.clone();
+        self.health.update(self.service, |health| {
+            health.problem = problems.iter().flatten().next().cloned();
+            health.last_error = problem.map(|problem| (Utc::now(), problem)).or(health.last_error.take());
+        });
     }
 }

@@ -31,6 +31,8 @@ ids! {
     ApprovalId,
     ArtifactId,
     ChatAccountId,
+    ChatFileId,
+    ChatGroupId,
     ChatMessageId,
     CommentId,
     ConversationId,

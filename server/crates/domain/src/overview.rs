@@ -55,8 +55,8 @@ pub async fn problems(
     if actor.may(Right::Administer) {
         let model = (!models.is_set().await?).then(|| (ProblemKind::NoModel, NONE_SET.into()));
         let sandbox = probe.sandbox_problem().await.map(|problem| (ProblemKind::NoSandbox, problem));
-        let chats = chats.report(actor)?.into_iter().filter_map(|(platform, health)| {
-            Some((ProblemKind::ChatDown, format!("{platform} is down. {}", health.problem?)))
+        let chats = chats.report(actor)?.into_iter().filter_map(|(service, health)| {
+            Some((ProblemKind::ChatDown, format!("{service} is down. {}", health.problem?)))
         });
         problems.extend(model.into_iter().chain(sandbox).chain(chats).map(|(kind, summary)| Problem {
             kind,

@@ -5,7 +5,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use crate::agents::{AgentMutation, AgentQuery};
 use crate::approvals::{ApprovalMutation, ApprovalQuery};
 use crate::artifacts::{ArtifactMutation, ArtifactQuery};
-use crate::chats::{AccountMutation, AccountQuery, ChatMutation, ChatQuery};
+use crate::chats::{ChatMutation, ChatQuery};
 use crate::comments::CommentMutation;
 use crate::errors::explain;
 use crate::events::{EventQuery, Subscription};
@@ -81,7 +81,6 @@ struct Query(
     EventQuery,
     ChatQuery,
     ModelQuery,
-    AccountQuery,
     SpendQuery,
     CapQuery,
     PriceQuery,
@@ -101,7 +100,6 @@ struct Mutation(
     ApprovalMutation,
     ChatMutation,
     ModelMutation,
-    AccountMutation,
     ViewerMutation,
     AgentMutation,
     InstallationMutation,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID};
 use muster_domain::agents::roles::Handbook;
-use muster_domain::chats::Health;
+use muster_domain::chats::settings::Switchboard;
 use muster_domain::idempotency::{self, Creatable, IdempotencyKey};
 use muster_domain::models::Models;
 use muster_domain::workspaces::RepositoryProbe;
@@ -18,7 +18,7 @@ pub struct Backend {
     pub models: Models,
     pub repositories: Arc<dyn RepositoryProbe>,
     pub handbook: Arc<dyn Handbook>,
-    pub chat_health: Health,
+    pub chats: Arc<dyn Switchboard>,
     pub demo: bool,
 }
 

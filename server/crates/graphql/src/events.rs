@@ -61,11 +61,11 @@ impl Subscription {
         Ok(events::follow(ctx.backend().store.clone(), ctx.actor()?.clone(), after).await?.map_ok(Event::from))
     }
 
-    /// Word that a transcript, a live line or the caller's chat has grown. Not stored, so read again after reconnecting.
+    /// Word that a transcript, a live line or a chat has changed. Not stored, so read again after reconnecting.
     async fn progress(&self, ctx: &Context<'_>) -> Result<impl Stream<Item = Result<Progress>> + use<>> {
         Ok(events::follow_progress(&ctx.backend().store, ctx.actor()?.clone())?.map_ok(|progress| match progress {
             events::Progress::Task(id) => Progress { task_id: Some(id.into()), rights: false },
-            events::Progress::Chat(_) => Progress { task_id: None, rights: false },
+            events::Progress::Chat(_) | events::Progress::Chats => Progress { task_id: None, rights: false },
             events::Progress::Rights(_) => Progress { task_id: None, rights: true },
         }))
     }

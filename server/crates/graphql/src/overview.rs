@@ -17,8 +17,8 @@ impl OverviewQuery {
     /// What stands in the way, 50 at most. Those of the installation come first, and only for an admin.
     #[graphql(complexity = "limits::page_cost(None, child_complexity)")]
     async fn problems(&self, ctx: &Context<'_>) -> Result<Vec<Problem>> {
-        let Backend { models, repositories, chat_health, .. } = ctx.backend();
-        let found = overview::problems(ctx.db(), models, &**repositories, chat_health, ctx.actor()?).await?;
+        let Backend { models, repositories, chats, .. } = ctx.backend();
+        let found = overview::problems(ctx.db(), models, &**repositories, chats.health(), ctx.actor()?).await?;
         let found =
             Task::among(found.into_iter().map(|problem| ((problem.kind, problem.summary), problem.task)).collect());
         Ok(found.into_iter().map(|((kind, summary), task)| Problem { kind: kind.into(), summary, task }).collect())

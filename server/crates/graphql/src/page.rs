@@ -2,7 +2,7 @@ use async_graphql::{OutputType, SimpleObject};
 use muster_domain::Page;
 
 use crate::artifacts::{Artifact, ArtifactVersion};
-use crate::chats::{ChatAccount, ChatMessage};
+use crate::chats::{ChatAccount, ChatGroup, ChatMessage, UndeliveredMessage};
 use crate::comments::Comment;
 use crate::events::Event;
 use crate::money::ModelCall;
@@ -22,6 +22,8 @@ pub(crate) struct PageInfo {
 #[graphql(concrete(name = "StepConnection", params(Step)))]
 #[graphql(concrete(name = "ChatMessageConnection", params(ChatMessage)))]
 #[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]
+#[graphql(concrete(name = "ChatGroupConnection", params(ChatGroup)))]
+#[graphql(concrete(name = "UndeliveredMessageConnection", params(UndeliveredMessage)))]
 #[graphql(concrete(name = "CommentConnection", params(Comment)))]
 #[graphql(concrete(name = "ModelCallConnection", params(ModelCall)))]
 #[graphql(concrete(name = "PersonConnection", params(Person)))]

@@ -80,6 +80,16 @@ fn transcribe(call: &Call) -> Result<&str, (StatusCode, &'static str)> {
         None => Err((StatusCode::BAD_REQUEST, "The multipart form has no file.")),
         Some(file) if file.bytes.len() > MAX_BYTES => Err((StatusCode::PAYLOAD_TOO_LARGE, "The file is too large.")),
         Some(file) if !is_known(file) => Err((StatusCode::BAD_REQUEST, "Invalid file format.")),
+        Some(file) if is_silent_wav(&file.bytes) => Ok(""),
         Some(file) => file.spoken_words().ok_or((StatusCode::BAD_REQUEST, "The audio file could not be decoded.")),
     }
+}
+
+/// With both of its lengths right, and longer than the tenth of a second that OpenAI asks for.
+fn is_silent_wav(bytes: &[u8]) -> bool {
+    let Some((header, sound)) = bytes.split_first_chunk::<44>() else { return false };
+    let number = |at: usize| u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]) as usize;
+    let is_wav =
+        header.starts_with(b"RIFF") && header[8..].starts_with(b"WAVEfmt ") && header[36..].starts_with(b"data");
+    is_wav && (number(4), number(40)) == (bytes.len() - 8, sound.len()) && sound.len() * 10 > number(28)
 }

@@ -34,6 +34,13 @@ pub enum Cost {
 }
 
 impl ModelError {
+    /// Whether a request with pictures may succeed without them. No API says beforehand which models can see, and
+    /// llama.cpp answers with a 500.
+    pub fn may_be_about_pictures(&self) -> bool {
+        let words = self.message.to_lowercase();
+        self.kind == ErrorKind::Rejected || ["image", "vision", "multimodal"].iter().any(|sign| words.contains(sign))
+    }
+
     /// The context window that the server's words name, in tokens.
     pub fn named_window(&self) -> Option<i64> {
         const BEFORE: [&str; 5] =

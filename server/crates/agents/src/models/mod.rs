@@ -9,6 +9,7 @@ mod reader;
 mod transcript;
 
 use async_trait::async_trait;
+use muster_domain::chats::files::Picture;
 use muster_domain::models::Endpoint;
 use muster_domain::runs::{Step, ToolSpec, Turn};
 use tokio::sync::watch;
@@ -30,6 +31,8 @@ pub struct Request<'a> {
     pub tools: &'a [ToolSpec],
     /// Starts with a prompt. Ends with a prompt, a result or a paused turn.
     pub steps: &'a [Step],
+    /// Those of the prompts that the model is to see. Of any other, it is told that it cannot.
+    pub pictures: &'a [Picture],
     /// The most that the model may write, thinking included.
     pub max_tokens: u32,
     /// Kept at the end of the text that has come so far.

@@ -1,10 +1,16 @@
 //! Arranges steps the way that every provider wants them.
 
+use std::borrow::Cow;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use muster_domain::chats::files::Picture;
 use muster_domain::models::Provider;
 use muster_domain::runs::{Step, ToolCall, Turn};
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
+
+const UNSEEN: &str = "[A picture came with this, which you cannot see. Say so if it matters.]";
 
 /// A model's turn and all that it was told before its next.
 #[derive(Clone, Copy)]
@@ -68,12 +74,19 @@ impl<'a> Round<'a> {
         })
     }
 
-    pub(super) fn prompts(self) -> impl Iterator<Item = &'a str> {
-        self.steps.iter().filter_map(|step| match step {
-            Step::Prompt { text } => Some(non_blank(text).unwrap_or("(empty message)")),
-            _ => None,
+    /// Each with those of its pictures that are at hand.
+    pub(super) fn prompts(self, at_hand: &'a [Picture]) -> impl Iterator<Item = (Cow<'a, str>, Vec<&'a Picture>)> {
+        self.steps.iter().filter_map(Step::as_prompt).map(move |prompt| {
+            let text = non_blank(&prompt.text).unwrap_or("(empty message)");
+            let shown: Vec<_> = prompt.pictures().filter_map(|id| at_hand.iter().find(|it| it.id == id)).collect();
+            let lacks_some = shown.len() < prompt.pictures().count();
+            (if lacks_some { format!("{text}\n\n{UNSEEN}").into() } else { text.into() }, shown)
         })
     }
+}
+
+pub(super) fn base64(picture: &Picture) -> String {
+    BASE64_STANDARD.encode(&picture.bytes)
 }
 
 pub(super) fn non_blank(text: &str) -> Option<&str> {

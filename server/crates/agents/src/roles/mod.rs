@@ -10,7 +10,7 @@ pub(crate) use guides::Guides;
 use muster_domain::Db;
 use muster_domain::agents::roles::{self, RoleDefinition};
 use muster_domain::agents::{Agent, Role};
-use muster_domain::chats::Platform;
+use muster_domain::chats::Conversation;
 use muster_domain::pipeline::fenced;
 use muster_domain::tasks::{Stage, Task};
 use muster_domain::workspaces::Workspace;
@@ -75,8 +75,13 @@ impl Roles {
         Self { folder }
     }
 
-    pub(crate) async fn concierge(&self, part: &Part, person: &str, platform: Platform) -> Result<String, Halt> {
-        Ok(format!("{}\nYou are talking with {person}, by way of: {platform}.", self.character(part).await?))
+    pub(crate) async fn concierge(&self, part: &Part, person: &str, at: &Conversation) -> Result<String, Halt> {
+        let group = at.group_id.map(|_| {
+            " This is a group, where others read along. You see only the workspaces that an admin has linked to it \
+             with \"/link WORKSPACE\"."
+        });
+        let (character, platform) = (self.character(part).await?, at.platform);
+        Ok(format!("{character}\nYou are talking with {person}, by way of: {platform}.{}", group.unwrap_or_default()))
     }
 
     pub(crate) async fn worker(&self, part: &Part, workspace: &Workspace, guide: &str) -> Result<String, Halt> {

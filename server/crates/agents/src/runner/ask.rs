@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use muster_domain::chats::files::{self, Picture};
 use muster_domain::jobs::{Change, Setback};
 use muster_domain::models::{Candidate, NONE_SET};
 use muster_domain::money::{Bill, Call, Grant, Meter, Payer, Quote};
@@ -20,7 +21,8 @@ const MAX_OUTPUT_TOKENS: i64 = 16_384;
 const USUAL_WINDOW: i64 = 200_000;
 /// A conversation never ends, and each message pays for all that is kept of it.
 const CHAT_WINDOW: i64 = 64_000;
-/// How full a context is left by compaction, in percent. The rest is room to go on without losing the prompt cache.
+/// How much of the room beside the instructions compaction leaves filled, in percent. The rest is for going on without
+/// losing the prompt cache.
 const COMPACTED_SHARE: i64 = 65;
 
 /// What a run may call and spend.
@@ -42,6 +44,8 @@ impl Runner<'_> {
         let place = self.choose(&route)?;
         let model = &route[place];
         let Some(quote) = self.quote(place, model) else { return Ok(()) };
+        let shown: Vec<_> = self.pictures().filter(|_| !self.blind.contains(&place)).collect();
+        let pictures = if shown.is_empty() { Vec::new() } else { files::pictures(self.lease.db(), shown).await? };
         let call = match self.transcript.save_and_reserve(self.lease, wakes, &meter, quote).await? {
             Some(Grant::Reserved(call)) => call,
             Some(Grant::Obstructed) => return Err(Halt::Room),
@@ -54,7 +58,7 @@ impl Runner<'_> {
         if matches!(self.setting, Setting::Task { task, .. } if task.over_budget) {
             self.unblock().await?;
         }
-        match self.call(model, &call).await {
+        match self.call(model, &call, &pictures).await {
             Ok(turn) => self.take_turn(&meter, model, call, turn).await,
             Err(error) => {
                 let asked = call.input_tokens + call.output_tokens;
@@ -67,7 +71,11 @@ impl Runner<'_> {
                     Cost::Unknown => Bill::cut_off(call),
                 };
                 self.transcript.note_bill(&meter, bill);
-                self.learn(place, model, asked, error);
+                if !pictures.is_empty() && error.may_be_about_pictures() {
+                    self.blind.insert(place);
+                } else {
+                    self.learn(place, model, asked, error);
+                }
                 Ok(())
             }
         }
@@ -81,6 +89,7 @@ impl Runner<'_> {
             tokio::try_join!(self.crew.models.route(run.agent_id), Meter::read(self.lease, run.id, payer))?;
         self.terms = Some(Terms { wakes, route: route.into(), meter });
         self.failures.clear();
+        self.blind.clear();
         self.take_feedback().await.map(drop)
     }
 
@@ -111,7 +120,8 @@ impl Runner<'_> {
         let max_output_tokens = MAX_OUTPUT_TOKENS.min(window / 4);
         let room = window - max_output_tokens;
         if self.transcript.estimated_tokens() > room {
-            self.transcript.compact(room * COMPACTED_SHARE / 100, self.goal.as_deref());
+            let frozen = self.transcript.frozen_tokens();
+            self.transcript.compact(frozen + (room - frozen) * COMPACTED_SHARE / 100, self.goal.as_deref());
         }
         let (input_tokens, name) = (self.transcript.estimated_tokens(), model.endpoint.name.clone());
         if input_tokens > room {
@@ -129,12 +139,18 @@ impl Runner<'_> {
         found.into_iter().chain([of_chat]).flatten().fold(model.context_window.unwrap_or(USUAL_WINDOW), i64::min)
     }
 
-    async fn call(&self, model: &Candidate, reserved: &Call) -> Result<Turn, ModelError> {
+    async fn call(&self, model: &Candidate, reserved: &Call, pictures: &[Picture]) -> Result<Turn, ModelError> {
         let (run, max_tokens) = (self.transcript.run(), reserved.output_tokens.try_into().unwrap_or(u32::MAX));
         let live = run.task_id.map(|task| LiveText::new(self.lease.store(), task, self.transcript.actor().name()));
         let writing = live.as_ref().map(LiveText::text);
-        let request =
-            Request { system: &run.system, tools: &run.tools, steps: self.transcript.steps(), max_tokens, writing };
+        let request = Request {
+            system: &run.system,
+            tools: &run.tools,
+            steps: self.transcript.steps(),
+            pictures,
+            max_tokens,
+            writing,
+        };
         // The checkout is laid out while the model thinks. If that fails, the first tool to need it says so.
         let prepare = async {
             if let Setting::Task { site: Some(site), .. } = self.setting {

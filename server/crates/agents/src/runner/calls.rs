@@ -196,7 +196,8 @@ impl Runner<'_> {
 
     fn caller(&self) -> Caller {
         let run = self.transcript.run();
-        let message = || self.transcript.steps().iter().rev().find_map(Step::request).unwrap_or_default().to_owned();
+        let latest = self.transcript.steps().iter().rfind(|step| step.request().is_some());
+        let message = || latest.and_then(Step::as_prompt).cloned().unwrap_or_default();
         let origin =
             if let Setting::Chat(conversation) = self.setting { Some((conversation.id, message())) } else { None };
         Caller { actor: self.transcript.actor().clone(), run: run.id, task: run.task_id, origin }

@@ -6,16 +6,16 @@ mod circles;
 mod live_text;
 mod model_notes;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use ask::Terms;
 pub(crate) use model_notes::ModelNotes;
-use muster_domain::chats::Conversation;
+use muster_domain::chats::{Conversation, files};
 use muster_domain::jobs::Lease;
-use muster_domain::runs::{Next, REMINDER, Step, Stop, Transcript};
+use muster_domain::runs::{Next, Prompt, REMINDER, Step, Stop, Transcript};
 use muster_domain::tasks::{self, Stage, Task};
-use muster_domain::{Tx, pipeline};
+use muster_domain::{ChatFileId, Tx, pipeline};
 
 use crate::halt::Halt;
 use crate::models::ModelError;
@@ -35,6 +35,8 @@ pub(crate) struct Runner<'a> {
     failures: Vec<(usize, ModelError)>,
     /// Guessed for models that said "too long" without saying how long, by their place in the route.
     guessed_windows: HashMap<usize, i64>,
+    /// Those that have refused a request with pictures, likewise.
+    blind: HashSet<usize>,
     /// When it began to repeat its earlier rounds, while it keeps to that.
     repeating_since: Option<Instant>,
     /// The task with what people have added to it, if they have, for compaction to keep.
@@ -71,6 +73,7 @@ impl<'a> Runner<'a> {
             terms: None,
             failures: Vec::new(),
             guessed_windows: HashMap::new(),
+            blind: HashSet::new(),
             repeating_since: None,
             goal: None,
             blocked,
@@ -88,9 +91,9 @@ impl<'a> Runner<'a> {
     /// Adds a prompt, in the write that takes it from where it waited. No call may be open.
     pub(crate) async fn prompt<F>(&mut self, take: impl FnOnce(Tx) -> F + Send + 'static) -> Result<(), Halt>
     where
-        F: Future<Output = muster_domain::Result<Option<String>>> + Send + 'static,
+        F: Future<Output = muster_domain::Result<Option<Prompt>>> + Send + 'static,
     {
-        let prompt = async |tx| Ok(Step::Prompt { text: take(tx).await?.unwrap_or_default() });
+        let prompt = async |tx| Ok(Step::Prompt(take(tx).await?.unwrap_or_default()));
         Ok(self.transcript.append_with(self.lease, prompt).await?)
     }
 
@@ -99,7 +102,7 @@ impl<'a> Runner<'a> {
         if self.transcript.streak().reminders >= MAX_REMINDERS {
             return Err(self.stuck(fault));
         }
-        self.transcript.note(Step::Prompt { text: format!("{REMINDER}{reminder}") });
+        self.transcript.note(Step::prompt(format!("{REMINDER}{reminder}")));
         Ok(())
     }
 
@@ -137,9 +140,20 @@ impl<'a> Runner<'a> {
         self.goal = (!task.instructions.is_empty() || task.plan.is_some()).then(|| roles::assignment(&task));
         let waits = task.feedback.is_some();
         if waits {
-            self.prompt(async move |tx| pipeline::take_feedback(&tx, id).await).await?;
+            let seen: Vec<_> = self.pictures().collect();
+            let take = async move |tx: Tx| {
+                let mut files = files::pictures_for(&tx, id).await?;
+                files.retain(|file| !seen.contains(&file.id));
+                Ok(pipeline::take_feedback(&tx, id).await?.map(|text| Prompt { text, files }))
+            };
+            self.prompt(take).await?;
         }
         Ok(waits)
+    }
+
+    /// Those in the context.
+    fn pictures(&self) -> impl Iterator<Item = ChatFileId> {
+        self.transcript.steps().iter().filter_map(Step::as_prompt).flat_map(Prompt::pictures)
     }
 
     fn stuck(&self, fault: &str) -> Halt {

@@ -1,6 +1,7 @@
 //! The task's agent works until it ends its turn. What it has then is a plan, a change or an answer.
 
 use muster_domain::agents::{self, Agent};
+use muster_domain::chats::files;
 use muster_domain::pipeline::{self, Beginning, Plan};
 use muster_domain::runs::{self, NewRun, Subject, Transcript};
 use muster_domain::tasks::{self, Stage, Task};
@@ -96,7 +97,7 @@ async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> 
         subject: Subject::Work(task.id),
         system: crew.roles.worker(&part, workspace, &guide).await?,
         tools: tools::for_worker(&part.role, site.is_some()),
-        prompt: roles::brief(task),
+        prompt: roles::brief(task).into(),
         agent: part.agent,
     };
     let id = task.id;
@@ -106,10 +107,11 @@ async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> 
         }
         // What people have said is in the brief already.
         if let Some(feedback) =
-            pipeline::take_feedback(&tx, id).await?.filter(|feedback| !run.prompt.contains(feedback))
+            pipeline::take_feedback(&tx, id).await?.filter(|feedback| !run.prompt.text.contains(feedback))
         {
-            run.prompt = format!("{}\n\n{feedback}", run.prompt);
+            run.prompt.text += &format!("\n\n{feedback}");
         }
+        run.prompt.files = files::pictures_for(&tx, id).await?;
         runs::start(&tx, run).await
     };
     Ok(lease.write(begin).await?)

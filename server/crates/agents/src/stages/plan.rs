@@ -31,7 +31,8 @@ pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
                     "Decide on the plan for this task.\n\n{}\n\n## The plan\n\n{}",
                     roles::assignment(task),
                     fenced(&shown(&plan))
-                ),
+                )
+                .into(),
             };
             lease.write(async |tx| runs::start(&tx, run).await).await?
         }

@@ -78,7 +78,7 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
         system: crew.roles.judge(&part, task.stage, workspace, &shift.guide().await?).await?,
         tools: tools::for_judge(&part.role, task.stage, true),
         agent: part.agent,
-        prompt,
+        prompt: prompt.into(),
     };
     Ok(lease.write(async |tx| runs::start(&tx, run).await).await?)
 }

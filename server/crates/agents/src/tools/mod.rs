@@ -1,8 +1,10 @@
 //! The door for agents. A tool is its arguments, its description and an [`Action`]; who is offered it is listed here.
 
+mod artifacts;
 mod checkout;
 mod claims;
 mod command;
+mod messages;
 mod output;
 mod overview;
 mod plans;
@@ -12,6 +14,7 @@ mod review;
 mod schema;
 mod tasks;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use command::{ExecuteCommand, output_with_ending, run_command};
@@ -19,9 +22,10 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use muster_domain::agents::Role;
 use muster_domain::agents::roles::{RoleDefinition, RoleTool};
-use muster_domain::runs::{ToolCall, ToolSpec};
+use muster_domain::chats::files;
+use muster_domain::runs::{Prompt, ToolCall, ToolSpec};
 use muster_domain::tasks::Stage;
-use muster_domain::{Actor, ConversationId, Error, RunId, Store, TaskId, Tx};
+use muster_domain::{Actor, ChatFileId, ConversationId, Error, RunId, Store, TaskId, Tx};
 use muster_workbench::Checkout;
 pub(crate) use question::AskHuman;
 pub(crate) use report::Report;
@@ -37,12 +41,16 @@ const READING: &[Definition] = &[
     of::<checkout::GitDiff>(),
     of::<output::ReadOutput>(),
 ];
+const READING_ON: &[Definition] = &[of::<output::ReadOutput>()];
 const WRITING: &[Definition] =
     &[of::<checkout::WriteFile>(), of::<checkout::EditFile>(), of::<command::ExecuteCommand>()];
 const REVIEWING: &[Definition] = &[of::<review::RespondReview>()];
 const CLAIMING: &[Definition] = &[of::<claims::TaskClaim>()];
 const COORDINATING: &[Definition] = &[of::<claims::CheckFileConflicts>()];
 const ASKING: &[Definition] = &[of::<AskHuman>()];
+const READING_ARTIFACTS: &[Definition] = &[of::<artifacts::ArtifactGet>()];
+const SHARING: &[Definition] =
+    &[of::<artifacts::ArtifactList>(), of::<artifacts::ArtifactRegister>(), of::<artifacts::ArtifactSend>()];
 const PLANNING: &[Definition] = &[of::<plans::SubmitPlanApproval>()];
 const JUDGING_PLANS: &[Definition] = &[of::<plans::RespondPlanApproval>()];
 const CONCIERGE: &[Definition] = &[
@@ -53,15 +61,18 @@ const CONCIERGE: &[Definition] = &[
     of::<tasks::TaskCreate>(),
     of::<tasks::TaskGet>(),
     of::<tasks::TaskList>(),
+    of::<messages::SendMessage>(),
     of::<output::ReadOutput>(),
 ];
 /// A stage cannot end without these, nor a shortened output be read.
-const REQUIRED: &[&[Definition]] = &[REVIEWING, PLANNING, JUDGING_PLANS, &[of::<output::ReadOutput>()]];
+const REQUIRED: &[&[Definition]] = &[REVIEWING, PLANNING, JUDGING_PLANS, READING_ON];
+
+const OF_CONCIERGE: Groups = &[CONCIERGE, READING_ARTIFACTS, SHARING];
 
 type Groups = &'static [&'static [Definition]];
 
 pub(crate) fn for_concierge(role: &RoleDefinition) -> Vec<ToolSpec> {
-    specs(role, &[CONCIERGE])
+    specs(role, OF_CONCIERGE)
 }
 
 pub(crate) fn for_worker(role: &RoleDefinition, has_checkout: bool) -> Vec<ToolSpec> {
@@ -74,7 +85,7 @@ pub(crate) fn for_judge(role: &RoleDefinition, stage: Stage, has_checkout: bool)
 
 /// All that it is offered, in one stage or another.
 pub(crate) fn of_role(role: Role) -> Vec<RoleTool> {
-    let own: Groups = if role.takes_tasks() { of_worker(role, true) } else { &[CONCIERGE] };
+    let own: Groups = if role.takes_tasks() { of_worker(role, true) } else { OF_CONCIERGE };
     let judged = [Stage::PlanApproval, Stage::Review, Stage::Test, Stage::Security].into_iter();
     let judging = judged.filter(|stage| stage.judges().contains(&role)).flat_map(|stage| of_judge(stage, true));
     let mut tools = Vec::new();
@@ -89,11 +100,13 @@ pub(crate) fn of_role(role: Role) -> Vec<RoleTool> {
 
 fn of_worker(role: Role, has_checkout: bool) -> Groups {
     match has_checkout {
-        true if role.writes() => &[READING, WRITING, CLAIMING, COORDINATING, PLANNING, ASKING],
-        true if role.plans() => &[READING, COORDINATING, PLANNING, ASKING],
-        true => &[READING, ASKING],
-        false if role.plans() => &[PLANNING, ASKING],
-        false => &[ASKING],
+        true if role.writes() => {
+            &[READING, WRITING, CLAIMING, COORDINATING, PLANNING, ASKING, READING_ARTIFACTS, SHARING]
+        }
+        true if role.plans() => &[READING, COORDINATING, PLANNING, ASKING, READING_ARTIFACTS, SHARING],
+        true => &[READING, ASKING, READING_ARTIFACTS, SHARING],
+        false if role.plans() => &[PLANNING, ASKING, READING_ARTIFACTS, SHARING, READING_ON],
+        false => &[ASKING, READING_ARTIFACTS, SHARING, READING_ON],
     }
 }
 
@@ -101,15 +114,17 @@ fn of_judge(stage: Stage, has_checkout: bool) -> Groups {
     match stage {
         Stage::PlanApproval if has_checkout => &[READING, JUDGING_PLANS],
         Stage::PlanApproval => &[JUDGING_PLANS],
-        Stage::Test => &[READING, WRITING, REVIEWING],
-        _ => &[READING, REVIEWING],
+        Stage::Test => &[READING, WRITING, REVIEWING, READING_ARTIFACTS],
+        _ => &[READING, REVIEWING, READING_ARTIFACTS],
     }
 }
 
 /// Only what a run was offered can be called. The error is for the model.
 pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, String> {
-    let mut known = [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, ASKING, JUDGING_PLANS, CONCIERGE]
-        .into_iter()
+    let mut known = [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, ASKING, JUDGING_PLANS]
+        .iter()
+        .chain(OF_CONCIERGE)
+        .copied()
         .flatten();
     match known.find(|tool| tool.name == call.name).filter(|tool| offered.iter().any(|spec| spec.name == tool.name)) {
         Some(tool) => (tool.parse)(&call.arguments),
@@ -126,13 +141,21 @@ pub(crate) struct Caller {
     pub(crate) run: RunId,
     pub(crate) task: Option<TaskId>,
     /// In a conversation, that and the person's latest message.
-    pub(crate) origin: Option<(ConversationId, String)>,
+    pub(crate) origin: Option<(ConversationId, Prompt)>,
 }
 
 impl Caller {
     /// The task that it is at work on.
     pub(crate) fn own_task(&self) -> muster_domain::Result<TaskId> {
         self.task.ok_or_else(|| Error::Conflict("You are not at work on a task.".into()))
+    }
+
+    /// Gives a task the files that came with the latest message, and those that are named.
+    async fn attach(&self, tx: &Tx, named: Option<Vec<i64>>, task: TaskId) -> muster_domain::Result<()> {
+        let Some((conversation, message)) = &self.origin else { return Ok(()) };
+        let latest = message.files.iter().map(|file| file.id);
+        let ids: BTreeSet<_> = latest.chain(named.into_iter().flatten().map(ChatFileId)).collect();
+        files::give_to_task(tx, &self.actor, *conversation, &Vec::from_iter(ids), task).await
     }
 }
 

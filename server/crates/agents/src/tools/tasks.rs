@@ -41,6 +41,8 @@ pub(super) struct TaskCreate {
     start_branch: Option<String>,
     /// The number of a GitHub pull request to review, test or continue.
     start_pull_request: Option<Reference>,
+    /// The numbers of earlier attachments. Those of the latest message go along anyway.
+    attachments: Option<Vec<i64>>,
 }
 
 impl Tool for TaskCreate {
@@ -49,7 +51,7 @@ impl Tool for TaskCreate {
     fn action(self) -> Action {
         Action::operation(false, async move |tx, caller| {
             let workspace = workspaces::named(&tx, &caller.actor, &self.workspace.text()).await?;
-            let (origin, message) = caller.origin.unzip();
+            let (origin, message) = caller.origin.as_ref().map(|(id, message)| (*id, message.text.clone())).unzip();
             let new = NewTask {
                 title: self.title,
                 // Small models leave it out, and a title alone seldom says what is wanted.
@@ -74,6 +76,7 @@ impl Tool for TaskCreate {
                 ..NewTask::default()
             };
             let task = tasks::create(&tx, &caller.actor, workspace.id, new).await?;
+            caller.attach(&tx, self.attachments, task.id).await?;
             Ok(Report::success(
                 format!("Created {}", task.label()),
                 format!("Created in {}: {}", workspace.slug, line(&task)),

@@ -1,5 +1,6 @@
 //! Markdown is read once into [`RichText`], which is split at a platform's limit and written in its dialect.
 
+mod capacity;
 mod dialects;
 mod draft;
 mod emphasis;
@@ -8,6 +9,7 @@ mod split;
 
 use std::ops::Range;
 
+pub use capacity::Capacity;
 use url::Url;
 
 /// The characters that a person reads, and the styles that lie over them. No markup is in the text, so it can be

@@ -1,43 +1,22 @@
-//! Calls of the Bot API. The token is in their URL, so every error is made here, without it.
+//! Calls of the Bot API, whose token is in their URL.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
-use reqwest::{Client, Response, StatusCode, redirect};
-use secrecy::ExposeSecret;
+use reqwest::multipart::Form;
+use reqwest::{Method, RequestBuilder};
+use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tokio::sync::OnceCell;
-use url::{Host, Url};
 
-use super::settings::Token;
-
-const CONNECT_LIMIT: Duration = Duration::from_secs(10);
-/// On top of the time that a long poll asks for.
-const ANSWER_LIMIT: Duration = Duration::from_secs(30);
-/// A batch of 100 updates has over 300 kB for each.
-const MAX_ANSWER_BYTES: usize = 32 << 20;
-const MAX_QUOTED_CHARS: usize = 300;
+use crate::fault::Fault;
+use crate::http::{ANSWER_LIMIT, FILE_LIMIT, Http};
 
 pub(super) struct Api {
-    url: Url,
-    token: Token,
-    /// Built by the first call, since loading the TLS roots would slow down every start.
-    client: OnceCell<Client>,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub(super) enum ApiError {
-    #[error("Telegram does not accept the bot token. Get it from @BotFather, set TELEGRAM_BOT_TOKEN and restart.")]
-    WrongToken,
-    #[error("Telegram answered {code}: {description}")]
-    Refused { code: u16, description: String, retry_after: Option<Duration> },
-    #[error("Telegram cannot be reached: {0}")]
-    Unreachable(String),
-    #[error("Telegram's address gave an answer that is not the Bot API's, with status {0}.")]
-    Unreadable(StatusCode),
+    pub http: Http,
+    pub bot_id: i64,
+    pub key: SecretString,
 }
 
 #[derive(Deserialize)]
@@ -45,36 +24,21 @@ struct Answer<T> {
     ok: bool,
     result: Option<T>,
     error_code: Option<u16>,
-    description: Option<String>,
-    parameters: Option<Advice>,
-}
-
-#[derive(Deserialize)]
-struct Advice {
-    retry_after: Option<u64>,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    parameters: Value,
 }
 
 impl Api {
-    pub(super) fn new(url: Url, token: Token) -> Self {
-        Self { url, token, client: OnceCell::new() }
-    }
-
-    pub(super) fn bot_id(&self) -> u64 {
-        self.token.bot_id
-    }
-
-    pub(super) async fn ask<T: DeserializeOwned>(&self, method: &str, parameters: Value) -> Result<T, ApiError> {
-        let mut url = self.url.clone();
-        let (base, Token { bot_id, key }) = (self.url.path().trim_end_matches('/'), &self.token);
-        url.set_path(&format!("{base}/bot{bot_id}:{}/{method}", key.expose_secret()));
+    pub(super) async fn ask<T: DeserializeOwned>(&self, method: &str, parameters: Value) -> Result<T, Fault> {
         let limit = ANSWER_LIMIT + Duration::from_secs(parameters["timeout"].as_u64().unwrap_or_default());
-        let request = self.client().await?.post(url).json(&parameters).timeout(limit);
-        self.read(request.send().await.map_err(|error| self.unreachable(&error.without_url()))?).await
+        self.read(self.request(method).await?.json(&parameters).timeout(limit)).await
     }
 
     /// For a call whose result is of no use.
-    pub(super) async fn tell(&self, method: &str, parameters: Value) -> Result<(), ApiError> {
-        self.ask::<IgnoredAny>(method, parameters).await.map(drop)
+    pub(super) async fn tell(&self, method: &str, parameters: Value) -> Result<(), Fault> {
+        self.ask::<Value>(method, parameters).await.map(drop)
     }
 
     /// For a call that nothing should wait for or depend on.
@@ -87,62 +51,43 @@ impl Api {
         });
     }
 
-    async fn client(&self) -> Result<&Client, ApiError> {
-        let build = async || {
-            let mut builder = Client::builder().connect_timeout(CONNECT_LIMIT).redirect(redirect::Policy::none());
-            if is_on_this_machine(&self.url) && self.url.scheme() == "http" {
-                builder = builder.no_proxy().tls_certs_only([]);
-            }
-            let built = tokio::task::spawn_blocking(|| builder.build()).await;
-            built.map_err(|error| self.unreachable(&error))?.map_err(|error| self.unreachable(&error))
-        };
-        self.client.get_or_try_init(build).await
+    pub(super) async fn upload(&self, method: &str, form: Form) -> Result<Value, Fault> {
+        self.read(self.request(method).await?.multipart(form).timeout(FILE_LIMIT)).await
     }
 
-    async fn read<T: DeserializeOwned>(&self, mut response: Response) -> Result<T, ApiError> {
-        let (status, mut body) = (response.status(), Vec::new());
-        while let Some(chunk) = response.chunk().await.map_err(|error| self.unreachable(&error.without_url()))? {
-            body.extend_from_slice(&chunk);
-            if body.len() > MAX_ANSWER_BYTES {
-                return Err(ApiError::Unreadable(status));
-            }
-        }
+    pub(super) async fn download(&self, path: &str) -> Result<Vec<u8>, Fault> {
+        let url = self.http.url(["file", &self.bot()].into_iter().chain(path.split('/')));
+        Ok(self.http.download(self.http.request(Method::GET, url).await?).await?.body)
+    }
+
+    async fn request(&self, method: &str) -> Result<RequestBuilder, Fault> {
+        self.http.request(Method::POST, self.http.url([&*self.bot(), method])).await
+    }
+
+    fn bot(&self) -> String {
+        format!("bot{}:{}", self.bot_id, self.key.expose_secret())
+    }
+
+    async fn read<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T, Fault> {
+        let reply = self.http.exchange(request).await?;
+        let unreadable = || self.http.unreadable(&reply);
         let answer: Answer<T> =
-            serde_json::from_str(&String::from_utf8_lossy(&body)).map_err(|_| ApiError::Unreadable(status))?;
-        match answer.error_code.unwrap_or(status.as_u16()) {
-            _ if answer.ok => answer.result.ok_or(ApiError::Unreadable(status)),
-            // It answers 404 to a token of the wrong shape.
-            401 | 404 => Err(ApiError::WrongToken),
-            code => Err(ApiError::Refused {
-                code,
-                description: self.quote(&answer.description.unwrap_or_default()),
-                retry_after: answer.parameters.and_then(|advice| advice.retry_after).map(Duration::from_secs),
-            }),
+            serde_json::from_str(&String::from_utf8_lossy(&reply.body)).map_err(|_| unreadable())?;
+        if answer.ok {
+            return answer.result.ok_or_else(unreadable);
         }
-    }
-
-    fn unreachable(&self, error: &dyn Error) -> ApiError {
-        // The outer layers only say that a request failed.
-        error.source().map_or_else(|| ApiError::Unreachable(self.quote(&error.to_string())), |it| self.unreachable(it))
-    }
-
-    /// A proxy's complaint may repeat the URL.
-    fn quote(&self, said: &str) -> String {
-        let said = said.replace(self.token.key.expose_secret(), "…");
-        said.chars().filter(|c| !c.is_control()).take(MAX_QUOTED_CHARS).collect()
-    }
-}
-
-impl ApiError {
-    pub(super) fn retry_after(&self) -> Option<Duration> {
-        if let Self::Refused { retry_after, .. } = self { *retry_after } else { None }
-    }
-}
-
-fn is_on_this_machine(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
+        let code = answer.error_code.unwrap_or(reply.status.as_u16());
+        let cause = format!("Telegram answered {code}: {}", self.http.quote(&answer.description));
+        Err(match code {
+            // It answers 404 to a token of the wrong shape.
+            401 | 404 => Fault::Settings(
+                "Telegram does not accept the bot token. Get it from @BotFather, and set TELEGRAM_BOT_TOKEN.".into(),
+            ),
+            429 => Fault::limited(answer.parameters["retry_after"].as_f64(), false),
+            // Its complaints about markup have many wordings, none of them documented.
+            400 | 413 => Fault::Markup(cause),
+            403 | 409 => Fault::Refused(cause),
+            _ => Fault::Passing(cause),
+        })
     }
 }

@@ -6,10 +6,10 @@ use serde_json::json;
 use serde_json::value::RawValue;
 use tokio::time::{Instant, sleep_until};
 
-use super::api::ApiError;
 use super::{Telegram, update};
 use crate::backoff::Backoff;
 use crate::connection::Connection;
+use crate::fault::Fault;
 use crate::status::Direction;
 
 /// The longest that Telegram holds a poll open.
@@ -19,15 +19,7 @@ const SHORTEST_IDLE_POLL: Duration = Duration::from_millis(500);
 /// Telegram keeps no update for longer. An older offset could only do harm, as ids start anew after a quiet week.
 const OFFSET_LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
-#[derive(Debug, thiserror::Error)]
-enum PollError {
-    #[error("Another program is receiving this bot's messages. Stop it, or give each Muster a bot of its own.")]
-    Rival,
-    #[error("A message could not be stored: {0}")]
-    NotStored(#[from] muster_domain::Error),
-    #[error(transparent)]
-    Api(#[from] ApiError),
-}
+const RIVAL: &str = "Another program is receiving this bot's messages. Stop it, or give each Muster a bot of its own.";
 
 impl Telegram {
     pub(super) async fn poll(&self, connection: &Connection) {
@@ -49,8 +41,8 @@ impl Telegram {
                 Err(error) => {
                     connection.status.fails(Direction::Receiving, error.to_string());
                     // A quick poll shows a recovery at once. But it would succeed between two polls of a rival.
-                    patience = if matches!(error, PollError::Rival) { PATIENCE_SECONDS } else { 0 };
-                    backoff.wait(if let PollError::Api(error) = error { error.retry_after() } else { None }).await;
+                    patience = if error.to_string() == RIVAL { PATIENCE_SECONDS } else { 0 };
+                    backoff.wait(error.retry_after()).await;
                 }
             }
         }
@@ -62,16 +54,16 @@ impl Telegram {
         connection: &Connection,
         offset: Option<i64>,
         patience: u64,
-    ) -> Result<Option<i64>, PollError> {
+    ) -> Result<Option<i64>, Fault> {
         let parameters =
             json!({ "offset": offset.unwrap_or_default(), "timeout": patience, "allowed_updates": update::KINDS });
         let batch: Vec<Box<RawValue>> = match self.api.ask("getUpdates", parameters).await {
-            Err(ApiError::Refused { code: 409, description, .. }) if description.contains("webhook") => {
+            Err(Fault::Refused(conflict)) if conflict.contains("webhook") => {
                 self.api.tell("deleteWebhook", json!({})).await?;
                 tracing::info!("the bot's webhook was deleted, since TELEGRAM_WEBHOOK_SECRET is not set");
                 Vec::new()
             }
-            Err(ApiError::Refused { code: 409, .. }) => return Err(PollError::Rival),
+            Err(Fault::Refused(conflict)) if conflict.contains("Conflict") => return Err(Fault::Passing(RIVAL.into())),
             answer => answer?,
         };
         for update in &batch {

@@ -1,50 +1,54 @@
-//! The parameters of what the bot says, and what a refusal of it means.
+//! The parameters of what the bot says.
 
 use muster_domain::chats::Origin;
+use reqwest::multipart::Form;
 use serde_json::{Value, json};
 
-use super::api::ApiError;
-use crate::messenger::{Body, Button, SendError};
+use crate::fault::Fault;
+use crate::messenger::{File, Part};
 
-pub(super) fn message(to: &Origin, body: Body<'_>, buttons: &[Button]) -> Value {
+/// What `sendMessage` and `editMessageText` share.
+pub(super) fn content(part: Part<'_>) -> Value {
     // For a preview Telegram would fetch the address, which a model may have filled with what it has read.
-    let mut message = addressed(to, json!({ "link_preview_options": { "is_disabled": true } }));
-    match body {
-        Body::Plain(text) => message["text"] = text.into(),
-        Body::Rich(text) => {
-            message["text"] = text.to_telegram_html().into();
-            message["parse_mode"] = "HTML".into();
-        }
+    let mut message = json!({ "link_preview_options": { "is_disabled": true }, "text": part.text.text() });
+    if !part.plain {
+        message["text"] = part.text.to_telegram_html().into();
+        message["parse_mode"] = "HTML".into();
     }
-    if !buttons.is_empty() {
-        let row = buttons.iter().map(|button| json!({ "text": button.label, "callback_data": button.command }));
+    if !part.buttons.is_empty() {
+        let row =
+            part.buttons.iter().map(|button| json!({ "text": button.label(), "callback_data": button.command() }));
         message["reply_markup"] = json!({ "inline_keyboard": [row.collect::<Value>()] });
     }
     message
 }
 
-pub(super) fn typing(to: &Origin) -> Value {
-    addressed(to, json!({ "action": "typing" }))
-}
-
-fn addressed(to: &Origin, mut parameters: Value) -> Value {
-    let id = |text: &str| text.parse::<i64>().map_or_else(|_| text.into(), Value::from);
-    parameters["chat_id"] = id(&to.chat);
+pub(super) fn addressed(to: &Origin, mut parameters: Value) -> Value {
+    parameters["chat_id"] = number(&to.chat);
     if let Some(thread) = &to.thread {
-        parameters["message_thread_id"] = id(thread);
+        parameters["message_thread_id"] = number(thread);
     }
     parameters
 }
 
-impl From<ApiError> for SendError {
-    fn from(error: ApiError) -> Self {
-        let cause = error.to_string();
-        match error {
-            ApiError::WrongToken => Self::Settings(cause),
-            // Its complaints about markup have many wordings, none of them documented.
-            ApiError::Refused { code: 400 | 413, .. } => Self::Markup(cause),
-            ApiError::Refused { code: 403, .. } => Self::Undeliverable(cause),
-            _ => Self::Passing { cause, retry_after: error.retry_after() },
-        }
-    }
+pub(super) fn edit(to: &Origin, id: &str, part: Part<'_>) -> Value {
+    let mut edit = content(part);
+    edit["chat_id"] = number(&to.chat);
+    edit["message_id"] = number(id.rsplit(':').next().unwrap_or_default());
+    edit
+}
+
+pub(super) fn document(to: &Origin, file: &File) -> Result<Form, Fault> {
+    let form = Form::new().text("chat_id", to.chat.clone());
+    let form = to.thread.iter().fold(form, |form, thread| form.text("message_thread_id", thread.clone()));
+    Ok(form.part("document", file.form_part()?))
+}
+
+/// Each chat counts its own messages.
+pub(super) fn message_id(chat: impl std::fmt::Display, number: impl std::fmt::Display) -> String {
+    format!("{chat}:{number}")
+}
+
+fn number(text: &str) -> Value {
+    text.parse::<i64>().map_or_else(|_| text.into(), Value::from)
 }

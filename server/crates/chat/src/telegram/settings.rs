@@ -1,52 +1,55 @@
-use muster_domain::models::Variables;
+use std::sync::Arc;
+
+use muster_domain::Result;
+use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 use secrecy::SecretString;
-use url::Url;
 
-use crate::BadVariable;
+use super::Telegram;
+use super::api::Api;
+use crate::messenger::Messenger;
+use crate::setup::{self, Kit, Setup};
 
-const DEFAULT_API_URL: &str = "https://api.telegram.org";
 const MAX_SECRET_BYTES: usize = 256;
 
-const TOKEN: BadVariable =
-    BadVariable { name: "TELEGRAM_BOT_TOKEN", rule: "the whole token from @BotFather, such as 123456:ABC-def" };
-const SECRET: BadVariable =
-    BadVariable { name: "TELEGRAM_WEBHOOK_SECRET", rule: "1 to 256 letters, digits, dashes or underscores" };
-const API_URL: BadVariable = BadVariable { name: "TELEGRAM_API_URL", rule: "an http:// or https:// URL" };
+const TOKEN: Setting = Setting {
+    name: "TELEGRAM_BOT_TOKEN",
+    label: "Bot token",
+    rule: "the whole token from @BotFather, such as 123456:ABC-def",
+    kind: SettingKind::Secret,
+    required: true,
+};
+const SECRET: Setting = Setting {
+    name: "TELEGRAM_WEBHOOK_SECRET",
+    label: "Webhook secret",
+    rule: "1 to 256 letters, digits, dashes or underscores",
+    kind: SettingKind::Secret,
+    required: false,
+};
 
-pub(super) struct Settings {
-    pub token: Token,
-    /// With one, updates come by webhook. Without, by long polling.
-    pub webhook_secret: Option<SecretString>,
-    pub api_url: Url,
+pub(crate) const KIT: Kit = Kit {
+    connect,
+    guide: |webhook| Guide {
+        steps: setup::steps(include_str!("guide.md"), webhook, "telegram"),
+        settings: &[TOKEN, SECRET],
+    },
+};
+
+fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+    let Some((bot_id, key)) = setup.read(&TOKEN, token)? else { return Ok(None) };
+    let secret = |text: &str| (text.len() <= MAX_SECRET_BYTES && is_url_safe(text)).then(|| text.into());
+    let url = setup.api_url("TELEGRAM_API_URL", "https://api.telegram.org")?;
+    Ok(Some(Arc::new(Telegram {
+        api: Arc::new(Api { http: setup.http("Telegram", url, [key.clone()]), bot_id, key }),
+        webhook_secret: setup.read(&SECRET, secret)?,
+        webhook_url: setup.webhook.clone(),
+        bot_name: Default::default(),
+    })))
 }
 
-/// The two halves of a bot's token.
-pub(super) struct Token {
-    pub bot_id: u64,
-    pub key: SecretString,
-}
-
-impl Settings {
-    /// Gives `None` if there is no token.
-    pub(super) fn read(variables: &Variables) -> Result<Option<Self>, BadVariable> {
-        let read = |name| variables(name).map(|value| value.trim().to_owned()).filter(|value| !value.is_empty());
-        let Some(token) = read(TOKEN.name) else { return Ok(None) };
-        let token = Token::parse(&token).ok_or(TOKEN)?;
-        let secret = read(SECRET.name);
-        if secret.as_ref().is_some_and(|secret| secret.len() > MAX_SECRET_BYTES || !is_url_safe(secret)) {
-            return Err(SECRET);
-        }
-        let api_url = Url::parse(read(API_URL.name).as_deref().unwrap_or(DEFAULT_API_URL)).ok();
-        let api_url = api_url.filter(|url| matches!(url.scheme(), "http" | "https")).ok_or(API_URL)?;
-        Ok(Some(Self { token, webhook_secret: secret.map(Into::into), api_url }))
-    }
-}
-
-impl Token {
-    fn parse(token: &str) -> Option<Self> {
-        let (bot_id, key) = token.split_once(':').filter(|(_, key)| is_url_safe(key))?;
-        Some(Self { bot_id: bot_id.parse().ok()?, key: key.into() })
-    }
+/// The bot's id, and the key.
+fn token(text: &str) -> Option<(i64, SecretString)> {
+    let (bot_id, key) = text.split_once(':').filter(|(_, key)| is_url_safe(key))?;
+    Some((bot_id.parse().ok()?, key.into()))
 }
 
 fn is_url_safe(text: &str) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use muster_domain::chats::{Origin, Platform};
+use muster_domain::chats::{Attachment, Origin, Platform};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
@@ -10,21 +10,8 @@ use serde_json::value::RawValue;
 /// The kinds of update to ask for.
 pub(super) const KINDS: [&str; 2] = ["message", "callback_query"];
 
-/// What a person can send besides text. A message with none of these is Telegram's own note, such as of a new topic.
-const ATTACHMENTS: [&str; 12] = [
-    "animation",
-    "audio",
-    "contact",
-    "dice",
-    "document",
-    "location",
-    "photo",
-    "poll",
-    "sticker",
-    "video",
-    "video_note",
-    "voice",
-];
+/// What else a person can send. A message with nothing of this is Telegram's own note, such as of a new topic.
+const UNREADABLE: [&str; 6] = ["contact", "dice", "location", "poll", "sticker", "video_note"];
 
 #[derive(Deserialize)]
 pub(super) struct Update {
@@ -35,10 +22,20 @@ pub(super) struct Update {
 
 #[derive(Deserialize)]
 pub(super) struct Message {
+    #[serde(default)]
+    pub message_id: i64,
     pub chat: Chat,
     pub from: Option<User>,
     text: Option<String>,
     caption: Option<String>,
+    reply_to_message: Option<Box<Message>>,
+    pub migrate_to_chat_id: Option<i64>,
+    voice: Option<Media>,
+    audio: Option<Media>,
+    video: Option<Media>,
+    document: Option<Media>,
+    /// In several sizes, the largest last.
+    photo: Option<Vec<Media>>,
     message_thread_id: Option<i64>,
     #[serde(default)]
     is_topic_message: bool,
@@ -59,11 +56,20 @@ pub(super) struct Chat {
     pub id: i64,
     #[serde(rename = "type")]
     kind: String,
+    pub title: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Media {
+    file_id: String,
+    file_name: Option<String>,
+    mime_type: Option<String>,
+    file_size: Option<u64>,
 }
 
 #[derive(Deserialize)]
 pub(super) struct User {
-    id: i64,
+    pub id: i64,
     #[serde(default)]
     pub is_bot: bool,
     #[serde(default)]
@@ -84,8 +90,26 @@ pub(super) fn id(update: &RawValue) -> Option<i64> {
 impl Message {
     /// Empty for an attachment without a caption, and `None` for what no person said.
     pub(super) fn words(&self) -> Option<&str> {
-        let has_attachment = || ATTACHMENTS.iter().any(|&kind| self.other.contains_key(kind));
+        let has_attachment =
+            || self.attachment().is_some() || UNREADABLE.iter().any(|&kind| self.other.contains_key(kind));
         self.text.as_deref().or(self.caption.as_deref()).or_else(|| has_attachment().then_some(""))
+    }
+
+    pub(super) fn attachment(&self) -> Option<Attachment> {
+        let photo = self.photo.as_ref().and_then(|sizes| sizes.last());
+        let media = [&self.voice, &self.audio, &self.video, &self.document].into_iter().flatten().next().or(photo)?;
+        Some(Attachment {
+            source: media.file_id.clone(),
+            name: media.file_name.clone(),
+            media_type: media.mime_type.clone().or(photo.map(|_| "image/jpeg".into())),
+            size: media.file_size,
+            is_voice: self.voice.is_some(),
+        })
+    }
+
+    /// Each message in a topic counts as a reply to the note that opened the topic.
+    pub(super) fn answered(&self) -> Option<&Self> {
+        self.reply_to_message.as_deref().filter(|answered| !answered.other.contains_key("forum_topic_created"))
     }
 
     pub(super) fn is_private(&self) -> bool {

@@ -1,9 +1,8 @@
-use muster_domain::ApprovalId;
 use muster_domain::chats::Notice;
 use muster_testkit::Sent;
 use serde_json::json;
 
-use crate::fixture::{Fixture, read_by};
+use crate::fixture::{Fixture, approval_buttons};
 
 const OBEYED: &str = "SELECT text FROM chat_messages WHERE state = 'read' AND text <> '' ORDER BY id";
 
@@ -28,7 +27,7 @@ async fn a_press_counts_for_whoever_pressed_and_not_for_whose_card_it_is() {
 #[tokio::test]
 async fn data_that_no_button_carries_is_answered_and_does_nothing() {
     let (muster, card) = with_card().await;
-    for data in ["/stop 1", "pair ABCDEFGHJK", "reject 42 and delete it all", "approve", "approve #42", "hello"] {
+    for data in ["/freeze", "pair ABCDEFGHJK", "reject 42 and delete it all", "approve", "approve #42", "hello"] {
         assert_eq!(muster.ana.toast(&muster.ana.press_data(&card, data)).await, "I do not know that button.");
     }
     let without_card = json!({ "callback_query": { "id": "x", "from": { "id": 7 }, "data": "approve 42" } });
@@ -37,18 +36,9 @@ async fn data_that_no_button_carries_is_answered_and_does_nothing() {
     assert_eq!(muster.texts("SELECT text FROM chat_messages").await, ["Merge it?"]);
 }
 
-#[tokio::test]
-async fn a_press_in_a_group_decides_nothing() {
-    let (muster, card) = with_card().await;
-    let toast = muster.ana.toast(&muster.ana.press_on(&Sent { chat: -1, ..card }, "Approve")).await;
-
-    assert!(toast.contains("privately"));
-    assert_eq!((muster.texts(OBEYED).await.len(), read_by(&muster.ana.in_group(-1)).len()), (0, 0));
-}
-
 async fn with_card() -> (Fixture, Sent) {
     let muster = Fixture::polling().await;
-    muster.notify_ana(Notice { text: "Merge it?".into(), approval: Some(ApprovalId(42)) }).await;
+    muster.notify_ana(Notice { buttons: approval_buttons(42), .."Merge it?".into() }).await;
     let card = muster.ana.card("Approve").await;
     (muster, card)
 }

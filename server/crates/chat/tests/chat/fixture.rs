@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use muster_chat::{BadVariable, Chats};
-use muster_domain::chats::{self, Converse, Health, Incoming, Notice, Origin, Platform, PlatformHealth, accounts};
+use muster_chat::{Addresses, Chats};
+use muster_domain::chats::settings::Switchboard;
+use muster_domain::chats::{
+    self, Button, Converse, Health, Incoming, Notice, Origin, Platform, ServiceHealth, accounts,
+};
 use muster_domain::jobs::{Outcome, Worker};
 use muster_domain::models::{Endpoint, ModelProbe, Models, Variables};
 use muster_domain::people::{self, Credentials};
-use muster_domain::{Actor, ConversationId, Store, StoreOptions};
+use muster_domain::{Actor, ApprovalId, ConversationId, Store, StoreOptions};
 use muster_testkit::{Person, Telegram, eventually};
 use sea_orm::{ConnectionTrait, DbBackend, Statement};
 use tempfile::TempDir;
@@ -21,6 +24,7 @@ use url::Url;
 use crate::log;
 
 pub(crate) const SECRET: &str = "made-up_webhook_secret";
+pub(crate) const DASHBOARD: &str = "https://muster.example";
 /// That of the first account to write.
 pub(crate) const CONVERSATION: ConversationId = ConversationId(1);
 
@@ -34,7 +38,7 @@ pub(crate) struct Fixture {
     pub(crate) has_public_url: bool,
     /// Of the running server.
     pub(crate) url: String,
-    health: Health,
+    health: Option<Health>,
     stop: CancellationToken,
     running: JoinSet<()>,
     _folder: TempDir,
@@ -81,17 +85,18 @@ impl Fixture {
         self
     }
 
-    pub(crate) fn chats(&self, public_url: Option<Url>) -> Result<Chats, BadVariable> {
-        Chats::new(self.store.clone(), self.health.clone(), &self.reader(), public_url)
+    pub(crate) async fn chats(&self, public: Option<Url>) -> muster_domain::Result<Chats> {
+        Chats::open(self.store.clone(), self.reader(), Addresses { dashboard: DASHBOARD.into(), public }).await
     }
 
     /// Starts as the server does, after stopping what runs.
     pub(crate) async fn started(mut self) -> Self {
         self.stop().await;
-        (self.health, self.stop) = Default::default();
+        self.stop = CancellationToken::new();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         self.url = format!("http://{}", listener.local_addr().unwrap());
-        let chats = self.chats(self.has_public_url.then(|| self.url.parse().unwrap())).unwrap();
+        let chats = self.chats(self.has_public_url.then(|| self.url.parse().unwrap())).await.unwrap();
+        self.health = Some(chats.health().clone());
         Models::new(self.store.clone(), Arc::new(NoModel), self.reader()).unwrap().resume_waiting_work().await.unwrap();
 
         // A concierge that never gets to them, so messages stay where a test can see them.
@@ -111,8 +116,8 @@ impl Fixture {
         std::mem::take(&mut self.running).join_all().await;
     }
 
-    pub(crate) fn health(&self) -> PlatformHealth {
-        self.health.report(&self.owner).unwrap().remove(0).1
+    pub(crate) fn health(&self) -> ServiceHealth {
+        self.health.as_ref().unwrap().report(&self.owner).unwrap().remove(0).1
     }
 
     pub(crate) async fn problem(&self) -> String {
@@ -143,7 +148,7 @@ impl Fixture {
         let mut texts = Vec::new();
         while let Some(text) = self.store.write(async |tx| chats::take_waiting(&tx, CONVERSATION).await).await.unwrap()
         {
-            texts.push(text);
+            texts.push(text.text);
         }
         texts
     }
@@ -182,7 +187,7 @@ impl Fixture {
         let id = self.ana.id.to_string();
         let origin = Origin { platform: Platform::Telegram, sender: id.clone(), chat: id, thread: None };
         let text = format!("/pair {}", self.pairing_code().await);
-        let pairing = Incoming { origin, sender_name: "Ana".into(), key: "pairing".into(), text };
+        let pairing = Incoming::new(origin, "pairing".into(), text);
         self.store.write(async |tx| chats::receive(&tx, pairing).await).await.unwrap();
         self.execute("DELETE FROM chat_messages; DELETE FROM jobs".into()).await;
     }
@@ -191,6 +196,10 @@ impl Fixture {
         let variables = self.variables.clone();
         Arc::new(move |name| variables.get(name).cloned())
     }
+}
+
+pub(crate) fn approval_buttons(number: i64) -> Vec<Button> {
+    vec![Button::Approve(ApprovalId(number)), Button::Reject(ApprovalId(number))]
 }
 
 /// What a person has read so far.

@@ -58,26 +58,38 @@ async fn edits_bots_notes_and_odd_updates_are_passed_over() {
 }
 
 #[tokio::test]
-async fn a_caption_is_read_and_a_sticker_gets_a_kind_answer() {
+async fn a_sticker_gets_a_kind_answer_and_a_nul_is_replaced() {
     let muster = Fixture::polling().await;
-    muster.telegram.offer(altered(muster.ana.draft(""), json!({ "text": null, "photo": [], "caption": "a\0b" })));
+    muster.ana.say("a\0b");
     muster.telegram.offer(altered(muster.ana.draft(""), json!({ "text": null, "sticker": {} })));
 
-    muster.ana.hears("only read text").await;
+    muster.ana.hears("found none of those").await;
     assert_eq!(muster.waiting().await, ["a\u{fffd}b"]);
 }
 
 #[tokio::test]
-async fn in_a_group_nothing_is_started_and_a_command_gets_one_hint() {
+async fn in_a_group_only_what_is_meant_for_this_bot_is_kept() {
     let muster = Fixture::polling().await;
-    let (chatty, commanding) = (muster.ana.in_group(-1), muster.ana.in_group(-2));
-    chatty.say_all(&["make the greeting friendlier", "/weather", "/help@other_bot", "approve 2"]);
-    commanding.say_all(&["/tasks", "/status"]);
+    let (chatty, meant) = (muster.ana.in_group(-1), muster.ana.in_group(-2));
+    chatty.say_all(&["lunch?", "/weather", "/help@other_bot", "approve 2", "a@muster_bot.example", "@muster_bots hi"]);
+    meant.say_all(&["/tasks", "/status@Muster_Bot", "@muster_bot: /new", "well, @MUSTER_BOT how goes it?"]);
+    muster.settle().await;
 
-    commanding.hears("write to me privately").await;
-    muster.ana.ask("/help").await;
-    assert_eq!((read_by(&chatty).len(), read_by(&commanding).len()), (0, 1));
-    assert_eq!(muster.texts("SELECT chat FROM conversations").await, ["7"]);
+    assert_eq!((read_by(&chatty).len(), read_by(&meant).len()), (0, 3));
+    let kept = muster.texts("SELECT text FROM chat_messages WHERE key IS NOT NULL ORDER BY id").await;
+    assert_eq!(kept, ["/tasks", "/status@Muster_Bot", "/new", "well, how goes it?"]);
+}
+
+#[tokio::test]
+async fn a_group_that_becomes_a_supergroup_keeps_its_conversations() {
+    let muster = Fixture::polling().await;
+    let before = muster.ana.in_group(-1);
+    before.ask("/tasks").await;
+    muster.telegram.offer(altered(before.draft(""), json!({ "text": null, "migrate_to_chat_id": -100 })));
+    muster.ana.in_group(-100).ask("/tasks").await;
+
+    assert_eq!(muster.texts("SELECT external_id FROM chat_groups").await, ["-100"]);
+    assert_eq!(muster.texts("SELECT chat FROM conversations ORDER BY id").await, ["7", "-100"]);
 }
 
 #[tokio::test]

@@ -1,11 +1,10 @@
 use std::time::{Duration, Instant};
 
-use muster_domain::ApprovalId;
 use muster_domain::chats::Notice;
 use muster_testkit::{SendFailure, Telegram, eventually};
 use serde_json::json;
 
-use crate::fixture::{Fixture, read_by};
+use crate::fixture::{DASHBOARD, Fixture, approval_buttons, read_by};
 use crate::stand_in::{StandIn, failure, success};
 
 const UNDELIVERABLE: &str = "SELECT text || ': ' || problem FROM chat_messages WHERE state = 'undeliverable'";
@@ -62,7 +61,7 @@ async fn a_rate_limit_is_waited_out_in_order_while_others_are_answered() {
     let began = Instant::now();
     muster.tell_ana("one").await;
     muster.tell_ana("two").await;
-    assert!(muster.problem().await.contains("Too Many Requests"));
+    muster.telegram.await_call("sendMessage").await;
     muster.telegram.user(999).ask("hello").await;
     muster.settle().await;
 
@@ -130,6 +129,16 @@ async fn a_message_that_renders_to_nothing_holds_up_no_other() {
     assert_eq!((muster.telegram.refusals().len(), muster.texts(UNDELIVERABLE).await.len()), (0, 0));
 }
 
+#[tokio::test]
+async fn a_footer_ends_the_last_part_and_its_links_lead_into_the_dashboard() {
+    let muster = Fixture::polling().await;
+    let footer = "[See the task](/tasks/1)".into();
+    muster.notify_ana(Notice { footer, .."[Not this](/tasks/2)".into() }).await;
+
+    let html = muster.ana.hears("See the task").await.html.unwrap();
+    assert_eq!(html, format!("[Not this](/tasks/2)\n\n<a href=\"{DASHBOARD}/tasks/1\">See the task</a>"));
+}
+
 fn card(markdown: &str) -> Notice {
-    Notice { text: markdown.into(), approval: Some(ApprovalId(42)) }
+    Notice { buttons: approval_buttons(42), ..markdown.into() }
 }

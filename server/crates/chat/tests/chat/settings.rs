@@ -1,4 +1,4 @@
-use muster_domain::chats::{Command, PlatformHealth};
+use muster_domain::chats::{Command, ServiceHealth};
 use muster_testkit::{Telegram, eventually};
 use tokio::net::TcpListener;
 
@@ -19,7 +19,7 @@ async fn a_bad_variable_is_named_and_its_value_is_not() {
     ] {
         let good = muster.variables.clone();
         muster = muster.with(variable, value);
-        let error = muster.chats(None).err().unwrap().to_string();
+        let error = muster.chats(None).await.err().unwrap().to_string();
         assert!(error.starts_with(&format!("{variable} must be")) && !error.contains("canary"), "{error}");
         muster.variables = good;
     }
@@ -28,7 +28,7 @@ async fn a_bad_variable_is_named_and_its_value_is_not() {
 #[tokio::test]
 async fn without_a_token_telegram_is_off() {
     let muster = Fixture::stopped().await.with("TELEGRAM_BOT_TOKEN", " ").with("TELEGRAM_WEBHOOK_SECRET", SECRET);
-    assert_eq!(muster.started().await.health(), PlatformHealth::default());
+    assert_eq!(muster.started().await.health(), ServiceHealth::default());
 }
 
 #[tokio::test]
@@ -38,7 +38,7 @@ async fn connecting_names_the_bot_and_sets_its_menu() {
 
     assert_eq!(menu["commands"].as_array().unwrap().len(), Command::MENU.len());
     let bot_name = Some(Telegram::BOT_NAME.into());
-    assert_eq!(muster.health(), PlatformHealth { configured: true, bot_name, problem: None });
+    assert_eq!(muster.health(), ServiceHealth { configured: true, bot_name, ..ServiceHealth::default() });
     assert_eq!(muster.telegram.refusals(), [""; 0]);
 }
 
@@ -59,7 +59,7 @@ async fn no_failure_gives_the_token_away() {
     let mut muster = Fixture::stopped().await.with("TELEGRAM_BOT_TOKEN", "1:canary");
     for (url, cause) in [
         (echoing.server.url(), "No upstream"),
-        (garbled.server.url(), "not the Bot API's"),
+        (garbled.server.url(), "not its API's"),
         (&hanging_up().await, "cannot be reached"),
     ] {
         muster = muster.with("TELEGRAM_API_URL", url).started().await;

@@ -15,13 +15,13 @@ pub(crate) struct StandIn {
 }
 
 impl StandIn {
-    /// `answer` gives the body for the nth call of the method, from 0. Other methods get an empty list.
+    /// `answer` gives the body for the nth call of the method, from 0. Other methods succeed, with nothing to tell.
     pub(crate) async fn start(method: &'static str, answer: fn(usize) -> String) -> Self {
         let calls = Arc::<Mutex<Vec<_>>>::default();
         let recorded = calls.clone();
         let handler = move |Path((_, called)): Path<(String, String)>, Json(parameters): Json<Value>| async move {
             if called != method {
-                return success(json!([]));
+                return success(if called == "getMe" { json!({ "id": 1, "username": "bot" }) } else { json!([]) });
             }
             let mut calls = recorded.lock().unwrap();
             calls.push((Instant::now(), parameters));

@@ -45,7 +45,7 @@ async fn without_a_public_url_health_says_what_to_do_until_a_message_arrives() {
 #[tokio::test]
 async fn a_wrong_secret_is_refused_before_parsing_and_logged_once() {
     let muster = Fixture::with_webhook().await;
-    let refused = (StatusCode::UNAUTHORIZED, "The webhook secret is missing or wrong.".to_owned());
+    let refused = (StatusCode::UNAUTHORIZED, "The webhook secret or signature is missing or wrong.".to_owned());
     for secret in [None, Some(""), Some(&SECRET[1..]), Some(&format!("{SECRET}x")), Some(&SECRET.to_uppercase())] {
         assert_eq!(post(&muster, update(&muster, "hello"), secret).await, refused);
         assert_eq!(post(&muster, "not JSON", secret).await, refused);

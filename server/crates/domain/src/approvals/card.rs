@@ -1,12 +1,12 @@
 //! How an approval is put to a person.
 
-use super::{Approval, ApprovalKind, Permit};
-use crate::chats::{Notice, literal};
+use super::{Approval, ApprovalKind, ApprovalStatus, Permit};
+use crate::chats::{Button, Form, Notice, literal, quoted};
 use crate::input::abridge;
 use crate::pipeline::{self, Plan, fenced, short};
 use crate::receipts::{self, ChangedFile, FileChange, Receipt};
 use crate::tasks::{self, Stage, Task};
-use crate::{ApprovalId, Db, Result, agents, workspaces};
+use crate::{Db, Result, agents, workspaces};
 
 const FILES_SHOWN: usize = 10;
 const SUMMARY_CHARS: usize = 1500;
@@ -56,16 +56,42 @@ pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
 /// The server's facts come first, and an agent's words are set apart as a quotation, so it cannot forge them.
 pub(crate) async fn card(db: &Db, approval: &Approval) -> Result<Notice> {
     let number = approval.id;
-    let text = match (approval.kind, &*approval.plan) {
-        (ApprovalKind::Merge, _) => {
-            merge_card(db, &tasks::get(db, approval.task_id).await?).await? + &how_to_answer(number)
-        }
-        // Without buttons, since it takes words.
-        (ApprovalKind::Question, _) => return Ok(question_card(approval).into()),
-        (_, Some(plan)) => plan_card(&approval.summary, plan) + &how_to_answer(number),
+    let how_to_answer = format!("Reply `approve {number}`, or `reject {number}` and what to change.");
+    let (text, hint) = match (approval.kind, &*approval.plan) {
+        (ApprovalKind::Merge, _) => (merge_card(db, &tasks::get(db, approval.task_id).await?).await?, how_to_answer),
+        (ApprovalKind::Question, _) => question_card(approval),
+        (_, Some(plan)) => (plan_card(&approval.summary, plan), how_to_answer),
         (_, None) => command_card(approval),
     };
-    Ok(Notice { text, approval: Some(number) })
+    // A question takes words.
+    let decidable = approval.kind != ApprovalKind::Question;
+    Ok(Notice {
+        text,
+        footer: format!("{hint} {}", link(approval)),
+        form: Form::Card,
+        buttons: if decidable { vec![Button::Approve(number), Button::Reject(number)] } else { Vec::new() },
+        task: Some(approval.task_id),
+        approval: Some(number),
+        artifact: None,
+    })
+}
+
+/// The footer of a card that no longer waits. It makes sense alone, for platforms that cannot edit the card.
+pub(crate) fn outcome(approval: &Approval) -> String {
+    let by = literal(approval.decided_by.as_deref().unwrap_or_default());
+    let what = match (approval.kind, approval.status) {
+        (_, ApprovalStatus::Pending | ApprovalStatus::Expired) => "Withdrawn".into(),
+        (ApprovalKind::Question, ApprovalStatus::Approved) => format!("Answered by {by}"),
+        (ApprovalKind::Question, ApprovalStatus::Rejected) => format!("Left to the agent by {by}"),
+        (_, ApprovalStatus::Approved) => format!("Approved by {by}"),
+        (_, ApprovalStatus::Rejected) => format!("Rejected by {by}"),
+    };
+    format!("**{what}** ({}, for #{}). {}", approval.id, approval.task_id, link(approval))
+}
+
+fn link(approval: &Approval) -> String {
+    let what = if approval.kind == ApprovalKind::Merge { "diff" } else { "task" };
+    format!("[See the {what}](/tasks/{})", approval.task_id)
 }
 
 async fn merge_card(db: &Db, task: &Task) -> Result<String> {
@@ -80,7 +106,7 @@ async fn merge_card(db: &Db, task: &Task) -> Result<String> {
         format!("Passed by {}.", judges.join(", "))
     };
     Ok(format!(
-        "**{} {}?**\n\n{}, commit `{}` into {}. {} {}\n\n{files}\n{}\n",
+        "**{} {}?**\n\n{}, commit `{}` into {}. {} {}\n\n{files}\n{}",
         verb(pipeline::delivery(db, task, &workspace).await?),
         literal(&task.label()),
         literal(&workspace.name),
@@ -95,38 +121,30 @@ async fn merge_card(db: &Db, task: &Task) -> Result<String> {
 fn plan_card(summary: &str, plan: &Plan) -> String {
     let tasks: String =
         (1..).zip(&plan.tasks).map(|(place, task)| format!("{place}. {}\n", literal(&task.line()))).collect();
-    format!("**{}**\n\n{tasks}\n{}\n", literal(summary), quoted(&plan.text, PLAN_CHARS))
+    format!("**{}**\n\n{tasks}\n{}", literal(summary), quoted(&plan.text, PLAN_CHARS))
 }
 
-fn command_card(approval: &Approval) -> String {
+/// Its text, and how to answer it.
+fn command_card(approval: &Approval) -> (String, String) {
     let (number, (question, command)) = (approval.id, approval.summary.split_once("\n\n").unwrap_or_default());
     let always = if approval.hosts.is_empty() {
         String::new()
     } else {
         format!(" `approve {number} always` also allows its hosts from now on.")
     };
-    format!("{}\n\n{}\n\nReply `approve {number}` or `reject {number}`.{always}", literal(question), fenced(command))
+    let text = format!("{}\n\n{}", literal(question), fenced(command));
+    (text, format!("Reply `approve {number}` or `reject {number}`.{always}"))
 }
 
-fn question_card(approval: &Approval) -> String {
+fn question_card(approval: &Approval) -> (String, String) {
     let (number, (heading, question)) = (approval.id, approval.summary.split_once("\n\n").unwrap_or_default());
-    format!(
-        "**{}**\n\n{}\nReply `/answer {number}` and your answer, or `reject {number}` to leave it to the agent.",
-        literal(heading),
-        quoted(question, PLAN_CHARS)
-    )
-}
-
-fn how_to_answer(number: ApprovalId) -> String {
-    format!("Reply `approve {number}`, or `reject {number}` and what to change.")
+    let hint =
+        format!("Reply to this, or send `/answer {number}` and your answer. `reject {number}` leaves it to the agent.");
+    (format!("**{}**\n\n{}", literal(heading), quoted(question, PLAN_CHARS)), hint)
 }
 
 fn verb(delivery: Stage) -> &'static str {
     if delivery == Stage::PullRequest { "Push to a pull request" } else { "Merge" }
-}
-
-fn quoted(text: &str, max_chars: usize) -> String {
-    abridge(text, max_chars).replace('\r', "").lines().map(|line| format!("> {line}\n")).collect()
 }
 
 fn listed(files: &[ChangedFile]) -> Vec<String> {

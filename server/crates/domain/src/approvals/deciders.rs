@@ -6,10 +6,10 @@ use sea_orm::{ActiveModelTrait, ColumnTrait, Condition, EntityTrait, QueryFilter
 
 use super::record::{ActiveModel, Column, Entity};
 use super::{Approval, ApprovalKind, ApprovalStatus, card};
-use crate::chats::{self, literal};
+use crate::chats::{self, Remind, literal};
 use crate::tasks::{self, Task};
 use crate::workspaces::{self, Workspace};
-use crate::{Actor, Error, Json, Result, Right, Tx, people};
+use crate::{Actor, Db, Error, Json, Result, Right, Tx, people};
 
 impl Approval {
     /// Whether the actor may turn it down.
@@ -41,24 +41,34 @@ pub(super) fn open_to(actor: &Actor) -> Condition {
         .add_option(actor.may(Right::Approve).then(|| barred.not()))
 }
 
-/// Asks the task's owner in the chat that the task came from or, if they may not decide, everyone who may. Nobody is
+/// Everyone who may approve it, oldest first.
+pub(crate) async fn deciders(db: &Db, task: &Task, approval: &Approval) -> Result<Vec<Actor>> {
+    let workspace = workspaces::get(db, task.workspace_id).await?;
+    let mut people = people::actors_in(db, workspace.id).await?;
+    people.retain(|person| approval.admit_approval(person, task, &workspace).is_ok());
+    Ok(people)
+}
+
+/// Asks the task's owner or, if they may not decide, everyone who may and the group that the task came from. Nobody is
 /// asked twice. The dashboard shows every approval.
 pub(crate) async fn send_card(tx: &Tx, task: &Task, approval: Approval) -> Result<Approval> {
-    let workspace = workspaces::get(tx, task.workspace_id).await?;
-    let mut deciders = people::actors_in(tx, workspace.id).await?;
-    deciders.retain(|person| approval.admit_approval(person, task, &workspace).is_ok());
+    let (mut deciders, card) = (deciders(tx, task, &approval).await?, card(tx, &approval).await?);
     let (mut told, first_time) = (approval.told.0.clone().unwrap_or_default(), approval.told.is_none());
     if deciders.iter().any(|person| person.person() == task.owner_id) {
         deciders.retain(|person| person.person() == task.owner_id);
     } else if first_time {
         chats::tell_owner(tx, task, waits_for(task, &approval, &deciders).into()).await?;
+        chats::tell_group(tx, task, card.clone()).await?;
+    }
+    if first_time {
+        Remind::later(tx, task.id).await?;
     }
     let untold: Vec<_> = deciders.iter().map(Actor::person).filter(|person| !told.contains(person)).collect();
     for person in untold {
         if person != task.owner_id || !first_time {
-            chats::tell_person(tx, person, card(tx, &approval).await?).await?;
-        } else if task.origin_id.is_some() {
-            chats::tell_origin(tx, task, card(tx, &approval).await?).await?;
+            chats::tell_person(tx, person, card.clone()).await?;
+        } else {
+            chats::report(tx, task, card.clone()).await?;
         }
         told.push(person);
     }

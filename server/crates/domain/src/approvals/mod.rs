@@ -7,19 +7,20 @@ mod permits;
 mod queries;
 mod record;
 
-pub(crate) use card::card;
+pub(crate) use card::{card, outcome};
 use chrono::Utc;
-pub(crate) use deciders::{ask_again, send_card};
+pub(crate) use deciders::{ask_again, deciders, send_card};
 pub(crate) use permits::forget_refused_setups;
 pub use permits::{MAX_COMMAND_CHARS, Permit, ask, carry_over, decided, reply_to};
 pub use queries::{ApprovalFilter, by_ids, count, find, for_receipts, list, pending_for};
-pub(crate) use queries::{undecidable, was_rejected};
+pub(crate) use queries::{task_of, undecidable, was_rejected};
 use record::{ActiveModel, Column, Entity};
 pub use record::{ApprovalKind, ApprovalStatus, Model as Approval};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::ExprTrait;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 
+use crate::chats::cards;
 use crate::events::{self, About, SERVER};
 use crate::input::Field;
 use crate::pipeline::Plan;
@@ -90,6 +91,7 @@ pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Dec
         ..Default::default()
     };
     let approval = decided.update(tx.db()).await?;
+    cards::close_approval(tx, &approval).await?;
     let task = tasks::get(tx, approval.task_id).await?;
     for host in approval.hosts.iter().filter(|_| decision.always) {
         hosts::grant(tx, actor, task.workspace_id, host.clone(), false).await?;
@@ -149,7 +151,9 @@ pub(crate) async fn open_for_plan(tx: &Tx, task: &Task, author: &str, plan: Plan
 pub(crate) async fn withdraw(tx: &Tx, task: TaskId) -> Result<()> {
     let expired = ActiveModel { status: Set(ApprovalStatus::Expired), ..Default::default() };
     let pending = Column::TaskId.eq(task).and(Column::Status.eq(ApprovalStatus::Pending));
-    Entity::update_many().set(expired).filter(pending).exec(tx.db()).await?;
+    for approval in Entity::update_many().set(expired).filter(pending).exec_with_returning(tx.db()).await? {
+        cards::close_approval(tx, &approval).await?;
+    }
     Ok(())
 }
 

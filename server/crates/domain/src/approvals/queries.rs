@@ -35,6 +35,10 @@ pub async fn by_ids(db: &Db, actor: &Actor, ids: &[ApprovalId]) -> Result<Vec<Ap
     Ok(found)
 }
 
+pub(crate) async fn task_of(db: &Db, id: ApprovalId) -> Result<Option<TaskId>> {
+    Ok(Entity::find_by_id(id).one(db).await?.map(|approval| approval.task_id))
+}
+
 /// A task has one at most.
 pub async fn pending_for(db: &Db, tasks: &[TaskId]) -> Result<Vec<Approval>> {
     Ok(with(ApprovalStatus::Pending).filter(Column::TaskId.is_in(tasks.iter().copied())).all(db).await?)

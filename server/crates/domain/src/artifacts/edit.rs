@@ -11,7 +11,7 @@ use super::{Artifact, Kind, seen_by, text};
 use crate::events::{self, About};
 use crate::input::{self, Field, abridge, if_given, within_limit};
 use crate::search::Index;
-use crate::{Actor, ArtifactId, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, tasks, workspaces};
+use crate::{Actor, ArtifactId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, tasks, workspaces};
 
 pub const MAX_BYTES: usize = 10 << 20;
 const PATH: Field = Field { name: "path", label: "path", max_chars: 500 };
@@ -59,8 +59,7 @@ pub async fn save(tx: &Tx, actor: &Actor, workspace: WorkspaceId, upload: Upload
         return Err(Error::invalid("taskId", format!("There is no task #{id} in this workspace.")));
     }
     let path = cleaned(&path)?;
-    let old =
-        Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Path.eq(&path)).one(tx.db()).await?;
+    let old = at(tx, workspace, &path).await?;
     let (newest, sha256) = (old.as_ref().map_or(0, |old| old.version), hex::encode(Sha256::digest(&bytes)));
     refuse_unless_after(&path, after, newest)?;
     let is_same = match &old {
@@ -116,9 +115,7 @@ pub async fn update(tx: &Tx, actor: &Actor, id: ArtifactId, changes: ArtifactCha
     old.revision().admit(changes.revision.as_deref(), &old.path)?;
     let row = ActiveModel { id: Set(id), updated_at: Set(Utc::now()), ..described(changes.tags, changes.metadata)? };
     let artifact = row.update(tx.db()).await?;
-    let newest =
-        versions::find(tx, id, artifact.version).await?.ok_or_else(|| Error::missing("an artifact's version"))?;
-    index(tx, &artifact, &versions::bytes(tx, &newest).await?).await?;
+    index(tx, &artifact, &super::newest_bytes(tx, &artifact).await?).await?;
     record(tx, actor, &artifact, "artifact.updated", "described").await.map(|()| artifact)
 }
 
@@ -149,8 +146,12 @@ fn refuse_unless_after(path: &str, after: Option<i32>, newest: i32) -> Result<()
     }
 }
 
+pub(super) async fn at(db: &Db, workspace: WorkspaceId, path: &str) -> Result<Option<Artifact>> {
+    Ok(Entity::find().filter(Column::WorkspaceId.eq(workspace)).filter(Column::Path.eq(path)).one(db).await?)
+}
+
 /// With single forward slashes between its parts, and none around them.
-fn cleaned(path: &str) -> Result<String> {
+pub(super) fn cleaned(path: &str) -> Result<String> {
     let path = PATH.line(path)?;
     let parts: Vec<_> = path.split(['/', '\\']).map(str::trim).filter(|part| !matches!(*part, "" | ".")).collect();
     if parts.is_empty() || parts.contains(&"..") {

@@ -46,7 +46,23 @@ pub async fn list(db: &Db, actor: &Actor, filter: &ArtifactFilter, page: &PageRe
 
 pub async fn find(db: &Db, actor: &Actor, id: ArtifactId) -> Result<Option<Artifact>> {
     actor.require(Right::View)?;
-    Ok(Entity::find_by_id(id).one(db).await?.filter(|artifact| actor.sees(artifact.workspace_id)))
+    Ok(by_id(db, id).await?.filter(|artifact| actor.sees(artifact.workspace_id)))
+}
+
+/// As agents name it.
+pub async fn at_path(db: &Db, actor: &Actor, workspace: WorkspaceId, path: &str) -> Result<Artifact> {
+    actor.require(Right::View)?;
+    let found = edit::at(db, workspace, &edit::cleaned(path)?).await?.filter(|_| actor.sees(workspace));
+    found.ok_or_else(|| Error::NotFound("There is no artifact at that path.".into()))
+}
+
+pub async fn newest_bytes(db: &Db, artifact: &Artifact) -> Result<Vec<u8>> {
+    let newest = versions::find(db, artifact.id, artifact.version).await?;
+    versions::bytes(db, &newest.ok_or_else(|| Error::NotFound("The artifact has just been removed.".into()))?).await
+}
+
+pub(crate) async fn by_id(db: &Db, id: ArtifactId) -> Result<Option<Artifact>> {
+    Ok(Entity::find_by_id(id).one(db).await?)
 }
 
 async fn seen_by(db: &Db, actor: &Actor, id: ArtifactId) -> Result<Artifact> {

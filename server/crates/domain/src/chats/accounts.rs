@@ -99,23 +99,32 @@ pub(super) struct Visit {
     pub first_in_a_while: bool,
 }
 
-pub(super) async fn note_visit(tx: &Tx, origin: &Origin, name: &str) -> Result<Visit> {
+/// For a platform that has to be asked for the name.
+pub async fn rename(tx: &Tx, origin: &Origin, name: &str) -> Result<()> {
+    let Some(account) = at(tx, origin).await? else { return Ok(()) };
+    ActiveModel { id: Set(account.id), name: Set(shown(name)), ..Default::default() }.update(tx.db()).await?;
+    tx.signal(Signal::Progress(Progress::Chats));
+    Ok(())
+}
+
+/// A name that anyone may have chosen, as it is stored.
+pub(super) fn shown(name: &str) -> String {
+    abridge(&name.replace(char::is_control, " "), NAME_CHARS)
+}
+
+pub(super) async fn note_visit(tx: &Tx, origin: &Origin, name: Option<&str>) -> Result<Visit> {
     let now = Utc::now();
-    let seen = ActiveModel { name: Set(abridge(name, NAME_CHARS)), last_seen_at: Set(now), ..Default::default() };
+    let seen = ActiveModel { name: name.map(shown).map_or(NotSet, Set), last_seen_at: Set(now), ..Default::default() };
     if let Some(known) = at(tx, origin).await? {
         let account = ActiveModel { id: Set(known.id), ..seen }.update(tx.db()).await?;
         return Ok(Visit { account, first_in_a_while: now - known.last_seen_at > QUIET_SPELL });
     }
-    let new =
-        ActiveModel { id: NotSet, platform: Set(origin.platform), external_id: Set(origin.sender.clone()), ..seen };
+    let (external_id, name) = (Set(origin.sender.clone()), Set(shown(name.unwrap_or(&origin.sender))));
+    let new = ActiveModel { platform: Set(origin.platform), external_id, name, ..seen };
     let account = new.insert(tx.db()).await?;
     let summary = format!("heard from {} for the first time", account.label());
     events::record(tx, About::Installation, "chat.stranger", SERVER, summary).await?;
     Ok(Visit { account, first_in_a_while: true })
-}
-
-pub(super) async fn person_at(db: &Db, origin: &Origin) -> Result<Option<PersonId>> {
-    Ok(at(db, origin).await?.and_then(|account| account.person_id))
 }
 
 pub(super) async fn pair_by_code(tx: &Tx, account: &ChatAccount, code: &str) -> Result<Notice> {
@@ -144,10 +153,12 @@ async fn pair(tx: &Tx, account: &ChatAccount, person: &Actor) -> Result<Notice> 
     tx.signal(Signal::Progress(Progress::Rights(person.person())));
     events::record(tx, About::Installation, "chat.paired", person.name(), format!("paired {}", account.label()))
         .await?;
-    Ok(format!("Paired: you are {} here. Tell me what you want done, or send /help.", literal(person.name())).into())
+    let welcome =
+        format!("Paired: you are {} here. Tell me what you want done, or send `/help`.", literal(person.name()));
+    Ok(account.platform.spell(&welcome).into())
 }
 
-async fn at(db: &Db, origin: &Origin) -> Result<Option<ChatAccount>> {
+pub(super) async fn at(db: &Db, origin: &Origin) -> Result<Option<ChatAccount>> {
     let on_platform = Entity::find().filter(Column::Platform.eq(origin.platform));
     Ok(on_platform.filter(Column::ExternalId.eq(&origin.sender)).one(db).await?)
 }

@@ -11,11 +11,17 @@ pub enum Command {
     Reject(ApprovalId, Option<String>),
     /// To an agent's question.
     Answer(ApprovalId, String),
+    Task(String),
+    Diff(TaskId),
     Retry(TaskId, Option<String>),
+    /// The cap that stops a task: to an amount in dollars, or else to twice what it is.
+    Raise(TaskId, Option<String>),
     Stop(TaskId),
     Revert(TaskId),
     Pause(TaskId),
     Tell(TaskId, String),
+    /// A reply to a task's message.
+    FollowUp(TaskId, String),
     Freeze,
     /// Lifts the freeze.
     Resume,
@@ -23,31 +29,47 @@ pub enum Command {
     Status,
     Tasks,
     New,
+    /// Chooses this chat for news of work that was started elsewhere.
+    Here,
+    Quiet(String),
+    Digest(String),
+    Link(String),
+    Unlink(String),
     Help,
-    /// A known command without what it needs. Holds how it is written.
+    /// A known command without what it needs. Holds its name.
     Misspelled(&'static str),
+    /// Nothing is to be done but to say this.
+    Remark(&'static str),
     Unknown,
 }
 
 impl Command {
-    /// For a platform's command menu: each name, and what it does.
-    pub const MENU: [(&str, &str); 16] = [
-        ("status", "What needs you, and what is under way"),
-        ("tasks", "The newest tasks"),
-        ("approve", "Merge: approve N"),
-        ("reject", "Send back: reject N what to change"),
-        ("answer", "Answer an agent's question: answer N text"),
-        ("tell", "Write to a task's agent: tell N message"),
-        ("pause", "Pause a task: pause N"),
-        ("retry", "Take up a blocked or paused task: retry N"),
-        ("stop", "Cancel a task: stop N"),
-        ("revert", "Take a merged task back: revert N"),
-        ("budget", "What has been spent"),
-        ("freeze", "Stop all agents"),
-        ("resume", "Let all agents go on"),
-        ("new", "Start a fresh conversation"),
-        ("pair", "Link this account: pair CODE"),
-        ("help", "List these commands"),
+    /// For help and for a platform's command menu: each name, what follows it, and what it does.
+    pub const MENU: [(&str, &str, &str); 24] = [
+        ("status", "", "What needs you, and what is under way"),
+        ("tasks", "", "The newest tasks"),
+        ("task", "TEXT", "Start a task"),
+        ("approve", "N", "Approve what waits"),
+        ("reject", "N what to change", "Send it back"),
+        ("answer", "N text", "Answer an agent's question"),
+        ("diff", "N", "Show a task's change"),
+        ("tell", "N message", "Write to a task's agent"),
+        ("pause", "N", "Pause a task"),
+        ("retry", "N", "Take up a blocked or paused task"),
+        ("raise", "N", "Double the cap that stops a task"),
+        ("stop", "N", "Cancel a task"),
+        ("revert", "N", "Take a merged task back"),
+        ("budget", "", "What has been spent"),
+        ("freeze", "", "Stop all agents"),
+        ("resume", "", "Let all agents go on"),
+        ("new", "", "Start a fresh conversation"),
+        ("here", "", "Get your news in this chat"),
+        ("quiet", "22:00-07:00 Europe/Berlin", "Set quiet hours"),
+        ("digest", "09:00", "Get results once a day"),
+        ("link", "WORKSPACE", "Let this group see a workspace"),
+        ("unlink", "WORKSPACE", "Hide it from this group again"),
+        ("pair", "CODE", "Link this account"),
+        ("help", "", "List these commands"),
     ];
 
     /// `pair`, `approve` and `reject` need no slash, but then only count when the rest fits exactly. So "approve 3 of
@@ -57,47 +79,68 @@ impl Command {
         let (slash, word) = word.strip_prefix('/').map_or((false, word), |word| (true, word));
         // Telegram's menu adds the bot's name.
         let name = word.split('@').next().unwrap_or_default().to_lowercase();
-        let (number, comment) = first_word(rest);
-        let number = number.trim_end_matches(['.', ',', ':', '!']).parse::<TaskId>().ok();
-        let approval = number.map(|number| ApprovalId(number.0));
-        let comment = Some(comment.to_owned()).filter(|comment| !comment.is_empty());
-        let fitting = match name.as_str() {
-            "pair" if looks_like_code(rest) => Some(Self::Pair(rest.into())),
-            "approve" if comment.is_none() => approval.map(Self::Approve),
-            "approve" if comment.as_ref().is_some_and(|word| word.eq_ignore_ascii_case("always")) => {
-                approval.map(Self::ApproveAlways)
-            }
-            "reject" => approval.map(|approval| Self::Reject(approval, comment.clone())),
-            _ => None,
-        };
-        if fitting.is_some() || !slash {
-            return fitting;
+        let fitting = Self::with(&name, rest);
+        if !slash {
+            return fitting.filter(|command| match command {
+                Self::Pair(code) => name == "pair" && looks_like_code(code),
+                other => matches!(other, Self::Approve(_) | Self::ApproveAlways(_) | Self::Reject(..)),
+            });
         }
-        Some(match name.as_str() {
-            "pair" | "start" if !rest.is_empty() => Self::Pair(rest.into()),
-            "pair" => Self::Misspelled("/pair CODE"),
-            "approve" => Self::Misspelled("/approve N"),
-            "reject" => Self::Misspelled("/reject N what to change"),
-            "answer" => {
-                approval.zip(comment).map_or(Self::Misspelled("/answer N text"), |(id, text)| Self::Answer(id, text))
+        match Self::MENU.iter().find(|(known, ..)| *known == name) {
+            _ if fitting.is_some() => fitting,
+            Some((name, ..)) => Some(Self::Misspelled(name)),
+            // Not for a path, for one.
+            None => (!name.is_empty() && name.chars().all(char::is_alphabetic)).then_some(Self::Unknown),
+        }
+    }
+
+    /// What follows a platform's own `/muster`, as it would be typed elsewhere. "new ideas, please" stays a message.
+    pub fn typed(after_muster: &str) -> String {
+        let text = after_muster.trim();
+        let (word, rest) = first_word(text);
+        let name = word.to_lowercase();
+        match Self::MENU.iter().find(|(known, ..)| *known == name) {
+            _ if text.is_empty() => "/help".into(),
+            Some((_, takes, _)) if rest.is_empty() || (!takes.is_empty() && Self::with(&name, rest).is_some()) => {
+                format!("/{text}")
             }
-            "retry" => number.map_or(Self::Misspelled("/retry N"), |task| Self::Retry(task, comment)),
-            "stop" => number.map_or(Self::Misspelled("/stop N"), Self::Stop),
-            "revert" => number.map_or(Self::Misspelled("/revert N"), Self::Revert),
-            "pause" => number.map_or(Self::Misspelled("/pause N"), Self::Pause),
-            "tell" => {
-                number.zip(comment).map_or(Self::Misspelled("/tell N message"), |(task, text)| Self::Tell(task, text))
-            }
+            _ => text.into(),
+        }
+    }
+
+    /// The command of that name, if the rest is what it needs.
+    fn with(name: &str, rest: &str) -> Option<Self> {
+        let (number, more) = first_word(rest);
+        let task = number.trim_end_matches(['.', ',', ':', '!']).parse::<TaskId>().ok();
+        let approval = task.map(|number| ApprovalId(number.0));
+        let [words, more] = [rest, more].map(|text| (!text.is_empty()).then(|| text.to_owned()));
+        Some(match name {
+            "start" if words.is_none() => Self::Help,
+            "pair" | "start" => Self::Pair(words?),
+            "approve" if more.is_none() => Self::Approve(approval?),
+            "approve" if more.as_ref()?.eq_ignore_ascii_case("always") => Self::ApproveAlways(approval?),
+            "reject" => Self::Reject(approval?, more),
+            "answer" => Self::Answer(approval?, more?),
+            "task" => Self::Task(words?),
+            "diff" => Self::Diff(task?),
+            "resume" if words.is_none() => Self::Resume,
+            "retry" | "resume" => Self::Retry(task?, more),
+            "raise" => Self::Raise(task?, more),
+            "stop" => Self::Stop(task?),
+            "revert" => Self::Revert(task?),
+            "pause" => Self::Pause(task?),
+            "tell" => Self::Tell(task?, more?),
             "freeze" => Self::Freeze,
-            "resume" if rest.is_empty() => Self::Resume,
-            "resume" => number.map_or(Self::Misspelled("/resume"), |task| Self::Retry(task, comment)),
             "budget" => Self::Budget,
             "status" => Self::Status,
             "tasks" => Self::Tasks,
             "new" => Self::New,
-            "help" | "start" => Self::Help,
-            other if !other.is_empty() && other.chars().all(char::is_alphabetic) => Self::Unknown,
-            // Such as a path.
+            "here" => Self::Here,
+            "quiet" => Self::Quiet(words?),
+            "digest" => Self::Digest(words?),
+            "link" => Self::Link(words?),
+            "unlink" => Self::Unlink(words?),
+            "help" => Self::Help,
             _ => return None,
         })
     }

@@ -2,9 +2,10 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::QueryOrder;
 use sea_orm::entity::prelude::*;
 
-use crate::{ConversationId, Db, PersonId, Result, Tx};
+use super::{Platform, groups, message};
+use crate::{Actor, ChatGroupId, ConversationId, Db, PersonId, Result, Scope, Tx, people};
 
-/// One account's side of one chat or thread.
+/// One account's side of one chat or thread. In a group, each member has a conversation of their own.
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "conversations")]
 pub struct Model {
@@ -17,18 +18,15 @@ pub struct Model {
     thread: String,
     /// Whom the account is paired with now.
     pub person_id: Option<PersonId>,
+    /// Set if others read along.
+    pub group_id: Option<ChatGroupId>,
+    /// The person has been told that messages are held for them, and has not written since.
+    pub knocked: bool,
 }
 crate::store::entity!();
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, EnumIter, DeriveActiveEnum, strum::Display)]
-#[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
-pub enum Platform {
-    Dashboard,
-    Telegram,
-}
-
 /// Where a message came from, and so where replies go. The ids are the platform's own, kept as text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Origin {
     pub platform: Platform,
     pub sender: String,
@@ -49,49 +47,86 @@ impl Origin {
     }
 }
 
+/// The person as they act there. In a group they see only the workspaces that are linked to it.
+pub(crate) async fn actor_in(db: &Db, conversation: &Model, person: PersonId) -> Result<Actor> {
+    let actor = people::actor(db, person).await?;
+    let Some(group) = conversation.group_id else { return Ok(actor) };
+    Ok(actor.within(Scope { standing: None, workspaces: Some(groups::get(db, group).await?.workspaces.0) }))
+}
+
 pub(super) async fn at(db: &Db, origin: &Origin) -> Result<Option<Model>> {
     let in_chat = of_account(origin.platform, &origin.sender).filter(Column::Chat.eq(&origin.chat));
     let thread = origin.thread.as_deref().unwrap_or_default();
     Ok(in_chat.filter(Column::Thread.eq(thread)).one(db).await?)
 }
 
-pub(super) async fn open(tx: &Tx, origin: Origin, person: Option<PersonId>) -> Result<Model> {
-    if let Some(conversation) = at(tx, &origin).await? {
+pub(super) async fn open(
+    tx: &Tx,
+    origin: &Origin,
+    person: Option<PersonId>,
+    group: Option<ChatGroupId>,
+) -> Result<Model> {
+    if let Some(conversation) = at(tx, origin).await? {
         return Ok(conversation);
     }
+    let Origin { platform, sender, chat, thread } = origin.clone();
     let row = ActiveModel {
         id: NotSet,
-        platform: Set(origin.platform),
-        sender: Set(origin.sender),
-        chat: Set(origin.chat),
-        thread: Set(origin.thread.unwrap_or_default()),
+        platform: Set(platform),
+        sender: Set(sender),
+        chat: Set(chat),
+        thread: Set(thread.unwrap_or_default()),
         person_id: Set(person),
+        group_id: Set(group),
+        knocked: Set(false),
     };
     Ok(row.insert(tx.db()).await?)
+}
+
+pub(super) async fn in_dashboard(tx: &Tx, person: PersonId) -> Result<Model> {
+    open(tx, &Origin::dashboard(person), Some(person), None).await
+}
+
+pub(super) async fn by_ids(db: &Db, ids: impl IntoIterator<Item = ConversationId>) -> Result<Vec<Model>> {
+    Ok(Entity::find().filter(Column::Id.is_in(ids)).all(db).await?)
 }
 
 pub(super) async fn newest_of(db: &Db, platform: Platform, sender: &str) -> Result<Option<Model>> {
     Ok(of_account(platform, sender).order_by_desc(Column::Id).one(db).await?)
 }
 
-pub(super) async fn newest_outside(db: &Db, person: PersonId) -> Result<Option<Model>> {
-    let theirs = Entity::find().filter(Column::PersonId.eq(person)).filter(Column::Platform.ne(Platform::Dashboard));
-    Ok(theirs.order_by_desc(Column::Id).one(db).await?)
+/// The private chat that the person began last in one of these apps. A thread counts only if there is no other.
+pub(super) async fn newest_private(db: &Db, person: PersonId, apps: &[Platform]) -> Result<Option<Model>> {
+    let private = of_person(person).filter(Column::GroupId.is_null());
+    let in_apps = private.filter(Column::Platform.is_in(apps.iter().copied()));
+    Ok(in_apps.order_by_desc(Column::Thread.eq("")).order_by_desc(Column::Id).one(db).await?)
+}
+
+pub(super) fn of_person(person: PersonId) -> Select<Entity> {
+    Entity::find().filter(Column::PersonId.eq(person))
+}
+
+pub(super) async fn set_knocked(tx: &Tx, id: ConversationId, knocked: bool) -> Result<()> {
+    Entity::update_many().col_expr(Column::Knocked, knocked.into()).filter(Column::Id.eq(id)).exec(tx.db()).await?;
+    Ok(())
 }
 
 /// For when an account is paired or unpaired.
 pub(super) async fn hand_over(tx: &Tx, platform: Platform, sender: &str, person: Option<PersonId>) -> Result<()> {
-    let of_account = Entity::update_many().filter(Column::Platform.eq(platform)).filter(Column::Sender.eq(sender));
-    of_account.set(ActiveModel { person_id: Set(person), ..Default::default() }).exec(tx.db()).await?;
-    Ok(())
+    give(tx, of_account(platform, sender), person).await
 }
 
 pub(super) async fn disown(tx: &Tx, person: PersonId) -> Result<()> {
-    let theirs = Entity::update_many().filter(Column::PersonId.eq(person));
-    for conversation in
-        theirs.set(ActiveModel { person_id: Set(None), ..Default::default() }).exec_with_returning(tx.db()).await?
-    {
-        super::message::drop_queued(tx, conversation.id, "Its reader was removed.").await?;
+    give(tx, of_person(person), None).await
+}
+
+/// What was meant for the person before is not sent to whoever has the account now.
+async fn give(tx: &Tx, conversations: Select<Entity>, to: Option<PersonId>) -> Result<()> {
+    for conversation in conversations.all(tx.db()).await?.into_iter().filter(|its| its.person_id != to) {
+        if conversation.person_id.is_some() {
+            message::drop_unfinished(tx, conversation.id).await?;
+        }
+        ActiveModel { id: Set(conversation.id), person_id: Set(to), ..Default::default() }.update(tx.db()).await?;
     }
     Ok(())
 }

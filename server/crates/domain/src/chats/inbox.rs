@@ -4,24 +4,20 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
 
+use super::MessageState::{Fetching, Read, Waiting};
 use super::message::{self, ActiveModel, Column, Entity};
-use super::{ChatMessage, Command, Conversation, MessageState, Origin, accounts, conversation, literal, obey, say};
+use super::replies::{self, Manner};
+use super::{
+    ChatMessage, Command, Conversation, Incoming, Notice, accounts, cards, conversation, files, groups, literal, obey,
+    outbox, say, undelivered,
+};
 use crate::input::Field;
 use crate::jobs::{self, Job, Lane};
-use crate::{Actor, ConversationId, Db, Result, Right, Tx, people};
+use crate::runs::Prompt;
+use crate::{Actor, ConversationId, Db, Error, Json, Result, Right, Tx};
 
 const TEXT: Field = Field { name: "text", label: "message", max_chars: 100_000 };
-
-#[derive(Clone, Debug)]
-pub struct Incoming {
-    pub origin: Origin,
-    /// As the platform shows it. Anyone can choose any, so it proves nothing.
-    pub sender_name: String,
-    /// The same each time that the platform offers this message, and no other message's on any platform.
-    pub key: String,
-    /// Empty for what is not text. A pressed button is the command that it stands for.
-    pub text: String,
-}
+const UNREADABLE: &str = "I can take text, voice notes, pictures and files, but I found none of those in that.";
 
 /// Has the concierge answer a conversation's waiting messages, in order.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -29,9 +25,12 @@ pub struct Converse(pub ConversationId);
 
 impl Job for Converse {
     const KIND: &str = "converse";
-    const LANE: Lane = Lane::Concierge;
     /// About a quarter of a minute, since a person is waiting.
     const MAX_FAILURES: i32 = 5;
+
+    fn lane(&self) -> Lane {
+        Lane::Concierge
+    }
 
     async fn give_up(&self, tx: &Tx, cause: &str) -> Result<()> {
         let text = format!(
@@ -44,76 +43,117 @@ impl Job for Converse {
 
 /// Takes in a message that its platform has verified. Acknowledge it only once this is committed.
 pub async fn receive(tx: &Tx, incoming: Incoming) -> Result<()> {
-    let Incoming { origin, sender_name, key, text } = incoming;
-    if Entity::find().filter(Column::Key.eq(&key)).one(tx.db()).await?.is_some() {
+    let incoming = incoming.storable();
+    let is_repeat = Entity::find().filter(Column::Key.eq(&incoming.key)).one(tx.db()).await?.is_some();
+    if is_repeat || !is_for_muster(tx, &incoming).await? {
         return Ok(());
     }
-    let visit = accounts::note_visit(tx, &origin, &sender_name).await?;
-    let (person, command) = (visit.account.person_id, Command::parse(&text));
-    let reply = match (command, person) {
+    let visit = accounts::note_visit(tx, &incoming.origin, incoming.sender_name.as_deref()).await?;
+    let reply = match (Command::parse(&incoming.text), visit.account.person_id) {
         (Some(Command::Pair(code)), _) => {
             obey::refusal_or(tx, accounts::pair_by_code(tx, &visit.account, &code)).await?
         }
-        (_, None) if visit.first_in_a_while => accounts::NOT_PAIRED.to_owned().into(),
+        (_, None) if visit.first_in_a_while => incoming.origin.platform.spell(accounts::NOT_PAIRED).into(),
         (_, None) => return Ok(()),
-        (_, Some(_)) if text.trim().is_empty() => {
-            String::from("I can only read text so far. Please write it out.").into()
-        }
         (_, Some(person)) => {
-            let (actor, conversation) =
-                (people::actor(tx, person).await?, conversation::open(tx, origin.clone(), Some(person)).await?);
-            match tx.attempt(take_in(tx, &actor, &conversation, Some(key.clone()), &text)).await? {
-                Ok(_) => return Ok(()),
+            let conversation = open(tx, &incoming, Some(person)).await?;
+            let actor = conversation::actor_in(tx, &conversation, person).await?;
+            match tx.attempt(take_in(tx, &actor, &conversation, incoming.clone())).await? {
+                Ok(()) => return Ok(()),
                 Err(refusal) => obey::told(refusal)?,
             }
         }
     };
     // Only that it came is kept, not what it said.
-    let person = accounts::person_at(tx, &origin).await?;
-    let conversation = conversation::open(tx, origin, person).await?;
-    let seen = ActiveModel {
-        state: Set(MessageState::Read),
-        key: Set(Some(key)),
-        text: Set(String::new()),
-        ..Default::default()
-    };
-    message::add(tx, &conversation, seen).await?;
+    let person = accounts::at(tx, &incoming.origin).await?.and_then(|account| account.person_id);
+    let conversation = open(tx, &incoming, person).await?;
+    let seen = ActiveModel { key: Set(Some(incoming.key)), ..ActiveModel::in_state(Read) };
+    message::add(tx, &conversation, Notice::default(), seen).await?;
     say(tx, &conversation, reply).await
 }
 
 pub async fn send_from_dashboard(tx: &Tx, actor: &Actor, text: &str) -> Result<ChatMessage> {
     actor.require(Right::OwnAccount)?;
-    let conversation = conversation::open(tx, Origin::dashboard(actor.person()), Some(actor.person())).await?;
-    take_in(tx, actor, &conversation, None, text).await
+    let conversation = conversation::in_dashboard(tx, actor.person()).await?;
+    store_and_act(tx, actor, &conversation, TEXT.required(text)?.into(), None, Manner::Typed).await
 }
 
-/// Whether a message waits for the concierge.
+/// Whether a message waits for the concierge, and none before it waits for its attachments.
 pub async fn waits(db: &Db, conversation: ConversationId) -> Result<bool> {
-    Ok(message::oldest(db, conversation, MessageState::Waiting).await?.is_some())
+    Ok(next_waiting(db, conversation).await?.is_some())
 }
 
 /// Hands over the oldest waiting message. Put it in the transcript in the same write.
-pub async fn take_waiting(tx: &Tx, conversation: ConversationId) -> Result<Option<String>> {
-    let Some(oldest) = message::oldest(tx, conversation, MessageState::Waiting).await? else { return Ok(None) };
-    message::change(tx, oldest.id, ActiveModel { state: Set(MessageState::Read), ..Default::default() }).await?;
-    Ok(Some(oldest.text))
+pub async fn take_waiting(tx: &Tx, conversation: ConversationId) -> Result<Option<Prompt>> {
+    let Some(oldest) = next_waiting(tx, conversation).await? else { return Ok(None) };
+    message::change(tx, oldest.id, ActiveModel::in_state(Read)).await?;
+    let files = if oldest.attachments.is_empty() { Vec::new() } else { files::of_message(tx, oldest.id).await? };
+    Ok(Some(Prompt { text: oldest.text, files }))
+}
+
+async fn next_waiting(db: &Db, conversation: ConversationId) -> Result<Option<ChatMessage>> {
+    Ok(message::oldest(db, conversation, &[Fetching, Waiting]).await?.filter(|oldest| oldest.state == Waiting))
+}
+
+/// In a group, "reject 3 of them" may be said to anyone. Without a slash it counts only if that card is there.
+async fn is_for_muster(db: &Db, incoming: &Incoming) -> Result<bool> {
+    if !incoming.is_overheard() || incoming.text.trim_start().starts_with('/') {
+        return Ok(!incoming.is_chatter());
+    }
+    match Command::parse(&incoming.text) {
+        Some(Command::Approve(id) | Command::ApproveAlways(id) | Command::Reject(id, _)) => {
+            cards::is_shown_in(db, id, &incoming.origin).await
+        }
+        _ => Ok(false),
+    }
+}
+
+async fn open(tx: &Tx, incoming: &Incoming, person: Option<crate::PersonId>) -> Result<Conversation> {
+    let (origin, mut group) = (&incoming.origin, None);
+    if let Some(in_group) = &incoming.group {
+        group = Some(groups::note(tx, origin.platform, &origin.chat, in_group.name.as_deref()).await?);
+    }
+    let conversation = conversation::open(tx, origin, person, group).await?;
+    undelivered::release(tx, &conversation).await.map(|()| conversation)
+}
+
+async fn take_in(tx: &Tx, actor: &Actor, conversation: &Conversation, incoming: Incoming) -> Result<()> {
+    let Incoming { key, text, reply_to, attachments, pressed, .. } = incoming;
+    let answered = match &reply_to {
+        Some(id) => outbox::known_as(tx, conversation.platform, id).await?,
+        None => None,
+    };
+    let (task, approval) = answered.map_or((None, None), |answered| (answered.task_id, answered.approval_id));
+    let words = Notice { task, approval, ..TEXT.or_empty(&text)?.into() };
+    if !attachments.is_empty() {
+        actor.require(Right::Work)?;
+        let attachments = Set(Json(attachments));
+        let more = ActiveModel { key: Set(Some(key)), attachments, ..ActiveModel::in_state(Fetching) };
+        message::add(tx, conversation, words, more).await?;
+        return jobs::enqueue(tx, &files::Fetch(conversation.platform, conversation.id)).await;
+    }
+    if words.text.is_empty() {
+        return Err(Error::invalid(TEXT.name, UNREADABLE));
+    }
+    let manner = if pressed { Manner::Pressed } else { Manner::Typed };
+    store_and_act(tx, actor, conversation, words, Some(key), manner).await.map(drop)
 }
 
 /// A command is obeyed at once, without a model. Anything else is for the concierge.
-async fn take_in(
+async fn store_and_act(
     tx: &Tx,
     actor: &Actor,
     conversation: &Conversation,
+    words: Notice,
     key: Option<String>,
-    text: &str,
+    manner: Manner,
 ) -> Result<ChatMessage> {
-    let text = TEXT.required(text)?;
-    let command = Command::parse(&text);
-    let state = if command.is_some() { MessageState::Read } else { MessageState::Waiting };
-    let row = ActiveModel { state: Set(state), key: Set(key), text: Set(text), ..Default::default() };
-    let message = message::add(tx, conversation, row).await?;
+    let command = replies::understand(tx, actor, &words, manner).await?;
+    let state = if command.is_some() { Read } else { Waiting };
+    let message =
+        message::add(tx, conversation, words, ActiveModel { key: Set(key), ..ActiveModel::in_state(state) }).await?;
     match command {
-        Some(command) => obey::obey(tx, actor, conversation, command).await?,
+        Some(command) => obey::obey(tx, actor, conversation, command, &[]).await?,
         None => {
             actor.require(Right::Work)?;
             jobs::enqueue(tx, &Converse(conversation.id)).await?;

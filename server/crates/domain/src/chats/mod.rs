@@ -2,21 +2,44 @@
 //! what is said back are all decided here.
 
 pub mod accounts;
+pub mod bookmarks;
+pub(crate) mod cards;
 mod command;
 mod conversation;
+mod digest;
+pub mod files;
+pub mod groups;
 mod health;
 mod inbox;
+mod incoming;
 mod message;
+mod notice;
 mod obey;
 pub mod outbox;
+mod platform;
+pub mod preferences;
+mod reminders;
+mod replies;
+mod reports;
+mod routing;
+pub mod settings;
+pub mod undelivered;
 
 pub use command::Command;
-pub use conversation::{Model as Conversation, Origin, Platform};
-pub use health::{Health, PlatformHealth};
-pub use inbox::{Converse, Incoming, receive, send_from_dashboard, take_waiting, waits};
-pub use message::{MessageState, Model as ChatMessage};
-pub use outbox::{Notice, literal, say, say_unless_just_said};
-pub(crate) use outbox::{tell_origin, tell_owner, tell_person};
+pub(crate) use conversation::actor_in;
+pub use conversation::{Model as Conversation, Origin};
+pub use digest::Digest;
+pub use health::{Health, Service, ServiceHealth};
+pub use inbox::{Converse, receive, send_from_dashboard, take_waiting, waits};
+pub use incoming::{Attachment, InGroup, Incoming};
+pub use message::{Form, MessageState, Model as ChatMessage};
+pub(crate) use notice::quoted;
+pub use notice::{Button, Notice, literal};
+pub use outbox::{say, say_unless_just_said};
+pub use platform::Platform;
+pub use reminders::Remind;
+pub use routing::{pass_to_person, send_artifact};
+pub(crate) use routing::{report, tell_group, tell_owner, tell_person};
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter};
 
 use crate::{Actor, ConversationId, Db, Error, Page, PageRequest, Result, Right, jobs};
@@ -27,7 +50,8 @@ pub async fn conversation(db: &Db, id: ConversationId) -> Result<Conversation> {
 
 /// The actor's own chat in the dashboard, newest first.
 pub async fn dashboard_messages(db: &Db, actor: &Actor, page: &PageRequest) -> Result<Page<ChatMessage>> {
-    let Some(conversation) = in_dashboard(db, actor).await? else {
+    actor.require(Right::OwnAccount)?;
+    let Some(conversation) = conversation::at(db, &Origin::dashboard(actor.person())).await? else {
         return Ok(Page { items: Vec::new(), has_more: false, end_cursor: None });
     };
     let messages = message::Entity::find().filter(message::Column::ConversationId.eq(conversation.id));
@@ -40,15 +64,8 @@ pub async fn is_thinking(db: &Db, actor: &Actor) -> Result<bool> {
     is_thinking_at(db, &Origin::dashboard(actor.person())).await
 }
 
-/// Whether the concierge is working on an answer there.
+/// Whether the concierge is working on an answer there, or a voice note or a file is being taken in.
 pub async fn is_thinking_at(db: &Db, origin: &Origin) -> Result<bool> {
-    match conversation::at(db, origin).await? {
-        Some(conversation) => jobs::is_live(db, &Converse(conversation.id)).await,
-        None => Ok(false),
-    }
-}
-
-async fn in_dashboard(db: &Db, actor: &Actor) -> Result<Option<Conversation>> {
-    actor.require(Right::OwnAccount)?;
-    conversation::at(db, &Origin::dashboard(actor.person())).await
+    let Some(at) = conversation::at(db, origin).await? else { return Ok(false) };
+    Ok(jobs::is_live(db, &Converse(at.id)).await? || jobs::is_live(db, &files::Fetch(at.platform, at.id)).await?)
 }

@@ -1,16 +1,30 @@
 //! Each command is one call of the operation that the dashboard uses too, and a reply.
 
-use super::{Command, Conversation, Converse, Notice, literal, say};
+use super::{Command, Conversation, Converse, Notice, cards, files, groups, literal, preferences, reports, say};
+use crate::agents::Role;
 use crate::approvals::{self, ApprovalKind, ApprovalStatus, Decision};
+use crate::money::{Dollars, caps};
 use crate::runs::{self, Subject};
-use crate::tasks::{self, Stage, Status, Task, TaskFilter};
-use crate::{Actor, ApprovalId, Db, Error, PageRequest, Result, TaskId, Tx, freeze, jobs, money};
+use crate::tasks::{self, NewTask, Stage, Task};
+use crate::{Actor, ApprovalId, ChatFileId, Error, Result, TaskId, Tx, freeze, jobs, people, workspaces};
 
-const LISTED: i32 = 15;
-
-pub(super) async fn obey(tx: &Tx, actor: &Actor, conversation: &Conversation, command: Command) -> Result<()> {
-    let reply = refusal_or(tx, carry_out(tx, actor, conversation, command)).await?;
-    say(tx, conversation, reply).await
+/// `attached` goes to the task that the command's words go to.
+pub(super) async fn obey(
+    tx: &Tx,
+    actor: &Actor,
+    conversation: &Conversation,
+    command: Command,
+    attached: &[ChatFileId],
+) -> Result<()> {
+    let has_words = command.has_words_for_an_agent();
+    let deed = async {
+        let reply = carry_out(tx, actor, conversation, command).await?;
+        if let Some(task) = reply.task.filter(|_| has_words) {
+            files::give_to_task(tx, actor, conversation.id, attached, task).await?;
+        }
+        Ok(reply)
+    };
+    say(tx, conversation, refusal_or(tx, Box::pin(deed)).await?).await
 }
 
 /// If the deed is refused, it is undone and the reason is the reply.
@@ -22,58 +36,73 @@ pub(super) fn told(error: Error) -> Result<Notice> {
     if error.is_refusal() { Ok(literal(&error.to_string()).into()) } else { Err(error) }
 }
 
+impl Command {
+    pub(super) fn has_words_for_an_agent(&self) -> bool {
+        use Command::{Answer, FollowUp, Reject, Retry, Task, Tell};
+        matches!(self, Task(_) | Tell(..) | FollowUp(..) | Answer(..) | Reject(_, Some(_)) | Retry(_, Some(_)))
+    }
+}
+
 async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command: Command) -> Result<Notice> {
-    let text = match command {
-        Command::Approve(id) => return decide(tx, actor, id, Decision { approve: true, ..Decision::default() }).await,
-        Command::ApproveAlways(id) => {
-            return decide(tx, actor, id, Decision { approve: true, always: true, comment: None }).await;
+    let (origin, spell) = (Some(conversation.id), |words: &str| conversation.platform.spell(words));
+    let about = |before: &str, task: Task, after: &str| {
+        Notice::from(spell(&format!("{before} **{}**{after}", literal(&task.label())))).about(task.id)
+    };
+    let approving = Decision { approve: true, ..Decision::default() };
+    Ok(match command {
+        Command::Approve(id) => decide(tx, actor, id, approving).await?,
+        Command::ApproveAlways(id) => decide(tx, actor, id, Decision { always: true, ..approving }).await?,
+        Command::Reject(id, comment) => decide(tx, actor, id, Decision { comment, ..Decision::default() }).await?,
+        Command::Answer(id, answer) => {
+            let task = approvals::answer(tx, actor, id, answer).await?.task_id;
+            Notice::from(format!("Answered. #{task} goes on.")).about(task)
         }
-        Command::Reject(id, comment) => {
-            return decide(tx, actor, id, Decision { comment, ..Decision::default() }).await;
-        }
-        Command::Answer(id, answer) => approvals::answer(tx, actor, id, answer)
-            .await
-            .map(|asked| format!("Answered. #{} goes on.", asked.task_id))?,
-        Command::Tell(id, message) => {
-            format!("Passed on to the agent of **{}**.", literal(&tasks::steer(tx, actor, id, &message).await?.label()))
-        }
+        Command::Task(text) => about("Created", start_task(tx, actor, conversation, &text).await?, "."),
+        Command::Diff(id) => reports::diff(tx, actor, id).await?,
+        Command::Tell(id, words) => about("Passed on to the agent of", tasks::steer(tx, actor, id, &words).await?, "."),
+        Command::FollowUp(id, words) => match tasks::follow_up(tx, actor, id, &words, origin).await? {
+            same if same.id == id => about("Passed on to the agent of", same, "."),
+            next => about("Created", next, &format!(", which follows #{id}.")),
+        },
         Command::Pause(id) => {
-            format!("Paused **{}**. `/retry {id}` has it go on.", literal(&tasks::pause(tx, actor, id).await?.label()))
+            about("Paused", tasks::pause(tx, actor, id).await?, &format!(". `/retry {id}` has it go on."))
+        }
+        Command::Retry(id, words) => {
+            about("Taking up", tasks::retry(tx, actor, id, words.as_deref()).await?, " again.")
+        }
+        Command::Raise(id, amount) => raise(tx, actor, id, amount).await?,
+        Command::Stop(id) => about("Cancelled", tasks::cancel(tx, actor, id).await?, "."),
+        Command::Revert(id) => {
+            let revert = tasks::revert(tx, actor, id, origin).await?;
+            about("Created", revert, ". It is checked and approved like any other change.")
         }
         Command::Freeze => {
             freeze::begin(tx, actor).await?;
-            "All agents are frozen. /resume lets them go on.".into()
+            spell("All agents are frozen. `/resume` lets them go on.").into()
         }
-        Command::Resume => {
-            freeze::lift(tx, actor).await?;
-            "The agents go on.".into()
-        }
-        Command::Budget => budget(tx, actor).await?,
-        Command::Retry(id, comment) => {
-            let task = tasks::retry(tx, actor, id, comment.as_deref()).await?;
-            format!("Taking up **{}** again.", literal(&task.label()))
-        }
-        Command::Stop(id) => format!("Cancelled **{}**.", literal(&tasks::cancel(tx, actor, id).await?.label())),
-        Command::Revert(id) => {
-            let revert = tasks::revert(tx, actor, id, Some(conversation.id)).await?;
-            format!("Created **{}**. It is checked and approved like any other change.", literal(&revert.label()))
-        }
-        Command::Status => status(tx, actor).await?,
-        Command::Tasks => {
-            let newest = tasks::list(tx, actor, &TaskFilter::default(), &PageRequest::first(LISTED)).await?.items;
-            if newest.is_empty() { "There are no tasks yet.".into() } else { newest.iter().map(line).collect() }
-        }
+        Command::Resume => freeze::lift(tx, actor).await.map(|_| "The agents go on.".into())?,
+        Command::Budget => reports::budget(tx, actor, conversation).await?.into(),
+        Command::Status => reports::status(tx, actor).await?.into(),
+        Command::Tasks => reports::newest_tasks(tx, actor).await?.into(),
         Command::New => {
             runs::close(tx, Subject::Chat(conversation.id, actor.person())).await?;
             jobs::wake(tx, &Converse(conversation.id)).await?;
             "We start afresh. Your tasks go on.".into()
         }
-        Command::Help => help(),
-        Command::Unknown => format!("I do not know that command.\n\n{}", help()),
-        Command::Misspelled(usage) => format!("Write it as `{usage}`."),
+        Command::Here | Command::Quiet(_) | Command::Digest(_) if conversation.group_id.is_some() => {
+            "Send me that in a private chat.".into()
+        }
+        Command::Here => preferences::choose(tx, actor, conversation.platform).await?.describe().into(),
+        Command::Quiet(words) => preferences::set_quiet_hours(tx, actor, &words).await?.describe().into(),
+        Command::Digest(words) => preferences::set_digest(tx, actor, &words).await?.describe().into(),
+        Command::Link(name) => link(tx, actor, conversation, &name, true).await?,
+        Command::Unlink(name) => link(tx, actor, conversation, &name, false).await?,
+        Command::Help => spell(&reports::help()).into(),
+        Command::Unknown => spell(&format!("I do not know that command.\n\n{}", reports::help())).into(),
+        Command::Misspelled(name) => spell(&format!("Write it as `{}`.", reports::usage(name))).into(),
+        Command::Remark(remark) => remark.into(),
         Command::Pair(_) => "Send that to the bot, from the chat account that you want to link.".into(),
-    };
-    Ok(text.into())
+    })
 }
 
 /// Given a task's number, it shows the card that waits instead: nobody should decide what they may not have seen.
@@ -100,41 +129,49 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
         (ApprovalKind::Question, ..) => format!("#{task} goes on without an answer."),
         (_, status, _) => format!("The command is {status}, and #{task} goes on."),
     };
-    Ok(reply.into())
+    Ok(Notice::from(reply).about(task))
 }
 
-async fn status(db: &Db, actor: &Actor) -> Result<String> {
-    let mut lines = freeze::current(db).await?.map(|freeze| literal(&freeze.reason()) + "\n\n").unwrap_or_default();
-    for status in [Status::Blocked, Status::Review, Status::InProgress, Status::Assigned] {
-        let filter = TaskFilter { status: Some(status), ..Default::default() };
-        let page = tasks::list(db, actor, &filter, &PageRequest::first(LISTED)).await?;
-        lines.extend(page.items.iter().map(line));
-        if page.has_more {
-            lines +=
-                &format!("- and {} more like these\n", tasks::count(db, actor, &filter).await? - i64::from(LISTED));
-        }
-    }
-    Ok(if lines.is_empty() { "Nothing is under way, and nothing needs you.".into() } else { lines })
+/// The text starts with a workspace and a colon, unless there is only one to choose from.
+async fn start_task(tx: &Tx, actor: &Actor, conversation: &Conversation, text: &str) -> Result<Task> {
+    let (name, rest) = text.split_once(':').unwrap_or_default();
+    let (workspace, request) = match workspaces::named(tx, actor, name).await {
+        Ok(named) => (named.id, rest),
+        Err(_) => match workspaces::only(tx, actor).await {
+            Err(Error::Invalid { field, message }) => {
+                return Err(Error::invalid(field, format!("{message} Put it first, with a colon after it.")));
+            }
+            only => (only?.id, text),
+        },
+    };
+    let new =
+        NewTask { role: Some(Role::Coder.to_string()), origin: Some(conversation.id), ..NewTask::asking(request) };
+    tasks::create(tx, actor, workspace, new).await
 }
 
-async fn budget(db: &Db, actor: &Actor) -> Result<String> {
-    let report = money::report(db, actor).await?;
-    let mut text = literal(&format!("Spent today: {}. This month: {}.", report.today, report.month)) + "\n\n";
-    for (cap, spend) in money::overview(db, actor).await? {
-        if let Some(spend) = spend {
-            text += &format!("- {}\n", literal(&format!("{} has {}", cap.name(db).await?, cap.usage(spend))));
-        }
-    }
-    Ok(text)
+async fn raise(tx: &Tx, actor: &Actor, id: TaskId, amount: Option<String>) -> Result<Notice> {
+    let dollars = |amount: String| {
+        let number = amount.trim_matches(['$', ' ']).parse();
+        Dollars::entered("amount", number.map_err(|_| Error::invalid("amount", "Give it in dollars, such as 12.50."))?)
+    };
+    let (task, raised) = caps::raise_for(tx, actor, id, amount.map(dollars).transpose()?).await?;
+    cards::spend_raise(tx, id).await?;
+    let next = if task.over_budget { format!("#{id} goes on if that is enough.") } else { String::new() };
+    Ok(Notice::from(literal(&format!("Raised {raised}. {next}"))).about(id))
 }
 
-fn line(task: &Task) -> String {
-    let state = task.status.to_string().replace('_', " ");
-    let why = task.news().unwrap_or_default();
-    format!("- **{}**: {state}. {}\n", literal(&task.label()), literal(why))
-}
-
-fn help() -> String {
-    let commands = Command::MENU.map(|(name, what)| format!("- /{name}: {what}\n")).concat();
-    format!("Tell me what you want done, in your own words. These work without a model:\n\n{commands}")
+/// An admin is one over the whole installation, so this takes the person's rights as they are outside the group.
+async fn link(tx: &Tx, actor: &Actor, conversation: &Conversation, name: &str, linked: bool) -> Result<Notice> {
+    let Some(id) = conversation.group_id else { return Ok("Send me that in the group.".into()) };
+    let admin = people::actor(tx, actor.person()).await?;
+    admin.require(crate::Right::Administer)?;
+    // The usual refusal would list every workspace to the group.
+    let workspace = workspaces::named(tx, &admin, name).await.map_err(|error| match error.is_refusal() {
+        true => Error::NotFound("There is no workspace of that name, or more than one. Use its slug.".into()),
+        false => error,
+    })?;
+    let others = groups::get(tx, id).await?.workspaces.0.into_iter().filter(|&other| other != workspace.id);
+    groups::link(tx, &admin, id, &others.chain(linked.then_some(workspace.id)).collect::<Vec<_>>(), None).await?;
+    let effect = if linked { "Everyone here can now read what I say about" } else { "I no longer speak here of" };
+    Ok(format!("{effect} {}.", literal(&workspace.name)).into())
 }

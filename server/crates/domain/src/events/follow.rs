@@ -16,8 +16,10 @@ use crate::{Actor, Db, EventId, PageRequest, PersonId, Reach, Result, Right, Sto
 pub enum Progress {
     /// Its transcript or its live line.
     Task(TaskId),
-    /// The person's chat in the dashboard.
+    /// The person's chat in the dashboard, or where and when they want their news.
     Chat(PersonId),
+    /// The health of a chat platform, its groups, or what it did not deliver. It says nothing more, so all may hear it.
+    Chats,
     /// What the person may see or do, or from which chat. The event that says so may be one that they cannot see.
     Rights(PersonId),
 }
@@ -79,6 +81,7 @@ pub fn follow_progress(store: &Store, actor: Actor) -> Result<impl Stream<Item =
         while let Some(progress) = next(&mut live).await {
             let visible = match progress {
                 Progress::Chat(whose) | Progress::Rights(whose) => whose == reader.actor.person(),
+                Progress::Chats => true,
                 Progress::Task(id) => reader.sees(id).await?,
             };
             if visible {

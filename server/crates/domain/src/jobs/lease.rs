@@ -130,7 +130,7 @@ pub(super) struct Claim {
 }
 
 /// Takes as many due jobs from each lane as the worker has room for.
-pub(super) async fn claim(tx: &Tx, holder: i64, rooms: [(Lane, usize); 3]) -> Result<Claim> {
+pub(super) async fn claim(tx: &Tx, holder: i64, rooms: Vec<(Lane, usize)>) -> Result<Claim> {
     let now = Utc::now();
     let mut claim = Claim { jobs: Vec::new(), next_due: None };
     // Most often one lane at most has anything, and this one query tells which.

@@ -13,7 +13,8 @@ use std::time::Duration;
 pub use lease::Lease;
 pub use queue::enqueue;
 pub(crate) use queue::{
-    announce, cancel, enqueue_ranked, forget, is_live, live_claims, recall, recall_agents, rerank, running, wake,
+    announce, cancel, enqueue_after, enqueue_ranked, forget, is_live, live_claims, recall, recall_agents, rerank,
+    running, wake,
 };
 pub use record::{Change, Lane};
 use serde::Serialize;
@@ -25,9 +26,10 @@ use crate::{Error, Result, Tx};
 pub trait Job: Serialize + DeserializeOwned + Clone + Send + Sync + 'static {
     /// Stored with the job, so it must never change.
     const KIND: &'static str;
-    const LANE: Lane;
     /// Failures in a row after which it is given up. The waits between them double from one second to five minutes.
     const MAX_FAILURES: i32;
+
+    fn lane(&self) -> Lane;
 
     /// Records that it has failed this many times in a row, and will be tried again.
     fn note_setback(&self, _tx: &Tx, _cause: &str, _failures: i32) -> impl Future<Output = Result<()>> + Send {

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use chrono::Utc;
+use chrono::{TimeDelta, Utc};
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::{Expr, ExprTrait, OnConflict};
 use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter};
@@ -18,13 +18,22 @@ pub async fn enqueue(tx: &Tx, job: &impl Job) -> Result<()> {
 }
 
 /// Like [`enqueue`]. Within a lane, lower ranks go first.
-pub(crate) async fn enqueue_ranked<J: Job>(tx: &Tx, job: &J, rank: i32) -> Result<()> {
+pub(crate) async fn enqueue_ranked(tx: &Tx, job: &impl Job, rank: i32) -> Result<()> {
+    insert(tx, job, rank, TimeDelta::zero()).await
+}
+
+/// Like [`enqueue`], for later. One that is already there keeps its time.
+pub(crate) async fn enqueue_after(tx: &Tx, job: &impl Job, wait: TimeDelta) -> Result<()> {
+    insert(tx, job, 0, wait).await
+}
+
+async fn insert<J: Job>(tx: &Tx, job: &J, rank: i32, wait: TimeDelta) -> Result<()> {
     let row = ActiveModel {
         kind: Set(J::KIND.into()),
         payload: Set(Json(job).text()),
-        lane: Set(J::LANE),
+        lane: Set(job.lane()),
         rank: Set(rank),
-        due_at: Set(Some(Utc::now())),
+        due_at: Set(Some(Utc::now() + wait)),
         claims: Set(0),
         wakes: Set(0),
         failures: Set(0),
@@ -55,7 +64,8 @@ pub(crate) async fn announce(tx: &Tx, change: Change) -> Result<()> {
     let mut parked = Condition::any().add(Column::Awaits.eq(change));
     if change == Change::Settings {
         // Another model may work where the last one was down.
-        parked = parked.add(Column::Failures.gt(0).and(Column::Holder.is_null()).and(Column::Lane.ne(Lane::Errands)));
+        parked =
+            parked.add(Column::Failures.gt(0).and(Column::Holder.is_null()).and(Column::Lane.is_in(Lane::OF_AGENTS)));
     }
     let due = ActiveModel { awaits: Set(None), due_at: Set(Some(Utc::now())), ..Default::default() };
     Entity::update_many().set(due).filter(parked).exec(tx.db()).await?;
@@ -73,7 +83,7 @@ pub(crate) async fn recall<J: Job>(tx: &Tx, jobs: &[J]) -> Result<()> {
 
 /// [`recall`], for every job in which an agent works.
 pub(crate) async fn recall_agents(tx: &Tx) -> Result<()> {
-    recall_where(tx, Column::Lane.ne(Lane::Errands)).await
+    recall_where(tx, Column::Lane.is_in(Lane::OF_AGENTS)).await
 }
 
 /// The id and claim of each job that is being run.

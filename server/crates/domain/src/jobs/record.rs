@@ -30,8 +30,18 @@ crate::store::entity!();
 pub enum Lane {
     Tasks,
     Concierge,
-    /// Quick errands, such as sending a message.
+    /// Quick errands in the database.
     Errands,
+    // What is sent to a chat platform or fetched from it. One that hangs fills only its own lane.
+    Telegram,
+    Slack,
+    WhatsApp,
+    Discord,
+    Signal,
+}
+
+impl Lane {
+    pub(super) const OF_AGENTS: [Self; 2] = [Self::Tasks, Self::Concierge];
 }
 
 /// What a parked job waits for.

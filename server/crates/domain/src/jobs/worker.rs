@@ -8,7 +8,7 @@ use std::time::Duration;
 use chrono::{DateTime, Utc};
 use futures::FutureExt;
 use futures::future::{BoxFuture, OptionFuture};
-use sea_orm::{ConnectionTrait, DbBackend};
+use sea_orm::{ConnectionTrait, DbBackend, Iterable};
 use tokio::task::{self, AbortHandle, JoinSet};
 use tokio::time::{MissedTickBehavior, interval, sleep, timeout};
 use tokio_util::sync::CancellationToken;
@@ -22,9 +22,8 @@ use crate::{Error, Result, Store};
 pub const DRAIN: Duration = Duration::from_secs(25);
 /// The pause before the worker's own writes are tried again.
 const DATABASE_PAUSE: Duration = Duration::from_secs(1);
-/// These lanes mostly wait on other servers, so they can be wide.
-const CONCIERGE_WORKERS: usize = 64;
-const ERRAND_WORKERS: usize = 64;
+/// The other lanes than that of tasks mostly wait on other servers, so they can be wide.
+const WIDE_LANE: usize = 64;
 
 type Handler = Box<dyn Fn(&str, Lease) -> serde_json::Result<BoxFuture<'static, ()>> + Send + Sync>;
 
@@ -120,12 +119,11 @@ impl Worker {
 
     /// Returns when the next one will be due.
     async fn start_due_jobs(&mut self) -> Result<Option<DateTime<Utc>>> {
-        let widths =
-            [(Lane::Tasks, self.task_workers), (Lane::Concierge, CONCIERGE_WORKERS), (Lane::Errands, ERRAND_WORKERS)];
-        let rooms = widths.map(|(lane, width)| {
+        let rooms = Lane::iter().map(|lane| {
+            let width = if lane == Lane::Tasks { self.task_workers } else { WIDE_LANE };
             (lane, width.saturating_sub(self.running.values().filter(|running| running.lane == lane).count()))
         });
-        let id = self.id;
+        let (id, rooms) = (self.id, rooms.collect());
         let claim = self.store.write(async move |tx| lease::claim(&tx, id, rooms).await).await?;
         for job in claim.jobs {
             self.start(&job);

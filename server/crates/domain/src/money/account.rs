@@ -2,10 +2,11 @@
 
 use chrono::{DateTime, Datelike, Days, Months, NaiveTime, Utc};
 use sea_orm::{DeriveActiveEnum, EnumIter};
+use serde::{Deserialize, Serialize};
 
 use crate::{AgentId, PersonId, TaskId, WorkspaceId};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum, Serialize, Deserialize)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 pub enum Scope {
     Task,
@@ -18,7 +19,7 @@ pub enum Scope {
 }
 
 /// Days and months are those of UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumIter, DeriveActiveEnum, Serialize, Deserialize)]
 #[sea_orm(rs_type = "String", db_type = "Text", rename_all = "snake_case")]
 pub enum Period {
     /// The whole life of a task. Only tasks have it, and they have no other.
@@ -37,8 +38,8 @@ pub struct Payer {
 }
 
 /// Something that can have a cap. The subject is an id, and 0 for `Everything`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Account {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Account {
     pub scope: Scope,
     pub subject: i64,
     pub period: Period,
@@ -64,7 +65,7 @@ impl Payer {
 }
 
 impl Account {
-    pub fn key(self, at: DateTime<Utc>) -> Key {
+    pub(super) fn key(self, at: DateTime<Utc>) -> Key {
         (self.scope, self.period.span(at), self.subject.to_string())
     }
 }

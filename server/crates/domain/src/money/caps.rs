@@ -80,6 +80,29 @@ pub async fn set(tx: &Tx, actor: &Actor, cap: Cap, revision: Option<&str>) -> Re
     events::record(tx, about, "cap.changed", actor, summary).await
 }
 
+/// Raises the cap that stops a task, or else its own: to an amount of money, or else to twice what it is. Returns the
+/// task, and what was done in words that go on from "raised".
+pub async fn raise_for(tx: &Tx, actor: &Actor, id: TaskId, dollars: Option<Dollars>) -> Result<(Task, String)> {
+    actor.require(Right::Govern)?;
+    let task = tasks::seen_by(tx, actor, id).await?;
+    let own = Account { scope: Scope::Task, subject: id.0, period: Period::Total };
+    let account = task.capped_by.filter(|_| task.over_budget).unwrap_or(own);
+    let of_scope = Entity::find().filter(Column::Scope.eq(account.scope));
+    let old = in_force(account, &of_scope.filter(Column::Subject.is_in([account.subject, EACH])).all(tx.db()).await?);
+    let doubled = old.dollars.map(|dollars| Dollars(dollars.0.saturating_mul(2)));
+    let cap = match dollars {
+        Some(_) => Cap { dollars, ..old.clone() },
+        None => Cap { dollars: doubled, tokens: old.tokens.map(|tokens| tokens.saturating_mul(2)), ..old.clone() },
+    };
+    let name = cap.name(tx).await?;
+    if cap == old || cap.dollars < old.dollars {
+        let now = old.amounts().unwrap_or_else(|| "not set".into());
+        return Err(Error::Conflict(format!("That would not raise {name}, which is {now}. Name a higher amount.")));
+    }
+    let raised = format!("{name} to {}", cap.amounts().unwrap_or_default());
+    set(tx, actor, cap, None).await.map(|()| (task, raised))
+}
+
 /// For a new task. Its cap in money still holds, so this can only tighten.
 pub(crate) async fn limit_tokens(tx: &Tx, task: TaskId, tokens: i64) -> Result<()> {
     let cap = Cap { scope: Scope::Task, subject: task.0, period: Period::Total, dollars: None, tokens: Some(tokens) };

@@ -241,6 +241,10 @@ async fn fit(tx: &Tx, meter: &Meter, quote: &Quote, wanted: Call) -> Result<Gran
         let is_own = matches!(cap.scope, Scope::Task | Scope::Workspace);
         let (name, usage) =
             (cap.name(tx).await?, if is_own { cap.usage(tally.spend()) } else { "too little left".into() });
+        if let Some(task) = meter.payer.task {
+            let capped_by = sea_orm::Set(crate::Json(Some(cap.account())));
+            tasks::change(tx, task, tasks::Changes { capped_by, ..Default::default() }).await?;
+        }
         let now = Utc::now();
         let resets_in = cap.period.next_begins(now).and_then(|begins| (begins - now).to_std().ok());
         return Ok(Grant::Capped {

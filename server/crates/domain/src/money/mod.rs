@@ -12,7 +12,7 @@ pub mod prices;
 mod reports;
 mod tally;
 
-pub use account::{Payer, Period, Scope};
+pub use account::{Account, Payer, Period, Scope};
 pub use amount::{Dollars, Spend};
 pub use call::{CallState, Model as Call};
 pub use meter::{Bill, Grant, Meter, Quote};

@@ -63,12 +63,23 @@ pub async fn has_owner(db: &Db) -> Result<bool> {
 
 /// By username: the admins, and whoever shares a workspace with the actor. An admin sees everyone.
 pub async fn list(db: &Db, actor: &Actor, page: &PageRequest) -> Result<Page<Person>> {
+    page.fetch(db, known_to(actor)?, (Column::Username, Order::Asc), |person| person.username.clone()).await
+}
+
+/// Among those of [`list`], by username or else by a name that only one of them has.
+pub async fn named(db: &Db, actor: &Actor, name: &str) -> Result<Option<Person>> {
+    let (name, known) = (spelled(name.trim_start_matches('@')), known_to(actor)?.all(db).await?);
+    let called: Vec<_> = known.iter().filter(|person| person.name().to_lowercase() == name).collect();
+    let by_name = if let [only] = called[..] { Some(only) } else { None };
+    Ok(known.iter().find(|person| person.username == name).or(by_name).cloned())
+}
+
+fn known_to(actor: &Actor) -> Result<Select<Entity>> {
     actor.require(Right::View)?;
-    let people = match actor.reach().ids() {
+    Ok(match actor.reach().ids() {
         Some(ids) => present().filter(at_home_in(ids).add(Column::Id.eq(actor.person()))),
         None => present(),
-    };
-    page.fetch(db, people, (Column::Username, Order::Asc), |person| person.username.clone()).await
+    })
 }
 
 /// Also those who were removed.

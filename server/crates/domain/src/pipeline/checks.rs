@@ -65,7 +65,7 @@ async fn follow_failure(tx: &Tx, task: &Task, branch: &str, finding: &Finding) -
                 "**{label}** was not merged: its check fails on the newest {}. It goes back to its agent.",
                 literal(branch)
             );
-            chats::tell_origin(tx, task, notice.into()).await?;
+            chats::report(tx, task, notice.into()).await?;
         }
         return send_back(tx, task, &format!("The check failed: {last_line}"), feedback).await;
     }

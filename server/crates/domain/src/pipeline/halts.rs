@@ -3,7 +3,7 @@
 use sea_orm::ActiveValue::Set;
 
 use super::{AdvanceTask, merge_queue, queue};
-use crate::chats::{self, literal};
+use crate::chats::{self, Remind, cards};
 use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
 use crate::runs::{self, Step, Subject};
@@ -17,13 +17,7 @@ const REASON_CHARS: usize = 1500;
 /// Stops the task until a person retries it.
 pub async fn block(tx: &Tx, id: TaskId, reason: String) -> Result<Task> {
     jobs::forget(tx, &AdvanceTask(id)).await?;
-    halt(
-        tx,
-        id,
-        &reason,
-        &format!("`/retry {id}` takes it up again, with a comment if you add one. `/stop {id}` cancels it."),
-    )
-    .await
+    halt(tx, id, &reason, "").await
 }
 
 /// Shows the task as blocked but keeps its job, for when Muster will notice by itself that the cause is gone.
@@ -100,7 +94,7 @@ pub(super) async fn with_attempts(db: &Db, task: &Task, cause: &str, attempts: i
         if before.is_empty() { String::new() } else { format!(", after {} had failed too", before.join(" and ")) };
     let spend = money::of_tasks(db, &[task.id]).await?.remove(&task.id).unwrap_or_default();
     let attempts = if attempts == 1 { "1 attempt".into() } else { format!("{attempts} attempts") };
-    Ok(format!("{} That was {attempts}{before}. Spent so far: {spend}.", abridge(cause, REASON_CHARS / 2)))
+    Ok(format!("{} That was {attempts}{before}. {} {spend}.", abridge(cause, REASON_CHARS / 2), cards::SPENT))
 }
 
 /// The next run starts with an empty context, so it is told again why the work last came back.
@@ -131,11 +125,12 @@ async fn halt(tx: &Tx, id: TaskId, reason: &str, next: &str) -> Result<Task> {
     }
     events::record(tx, About::Task(&task), "task.blocked", SERVER, format!("stopped {}: {reason}", task.label()))
         .await?;
-    let notice = format!("**{}** is blocked. {}\n\n{next}", literal(&task.label()), literal(&reason));
     // A cap or a wrong key stops a whole queue at once, and one message says enough.
-    if !tasks::just_blocked_alike(tx, &task, &reason).await? {
-        chats::tell_owner(tx, &task, notice.into()).await?;
-    }
+    let is_news = !tasks::just_blocked_alike(tx, &task, &reason).await?;
     let blocked = tasks::move_to(tx, &task, Status::Blocked, task.stage, Some(reason)).await?;
+    if is_news {
+        chats::tell_owner(tx, &blocked, cards::blocked(tx, &blocked, next).await?).await?;
+        Remind::later(tx, id).await?;
+    }
     claims::release_later(tx, &task).await.map(|()| blocked)
 }

@@ -18,9 +18,12 @@ pub struct AdvanceTask(pub TaskId);
 
 impl Job for AdvanceTask {
     const KIND: &str = "advance_task";
-    const LANE: Lane = Lane::Tasks;
     /// About eight hours, so that an outage in the night mends itself. The owner hears of it long before.
     const MAX_FAILURES: i32 = 120;
+
+    fn lane(&self) -> Lane {
+        Lane::Tasks
+    }
 
     async fn note_setback(&self, tx: &Tx, cause: &str, failures: i32) -> Result<()> {
         let task = tasks::get(tx, self.0).await?;

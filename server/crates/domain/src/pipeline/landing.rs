@@ -88,7 +88,7 @@ pub(crate) async fn note_landing(tx: &Tx, task: &Task, receipt: &Receipt, commit
     events::record(tx, About::Task(task), "task.merged", SERVER, format!("merged {label} into {branch} as {hash}"))
         .await?;
     let notice = format!("Merged **{}** into {} as `{hash}`. {}", literal(&label), literal(branch), literal(how));
-    chats::tell_origin(tx, task, notice.trim_end().to_owned().into()).await?;
+    chats::report(tx, task, notice.trim_end().to_owned().into()).await?;
     let merged = Changes {
         merged_commit: Set(Some(commit)),
         merged_by_github: Set(task.stage == Stage::PullRequest),
@@ -119,8 +119,7 @@ pub async fn record_already_there(tx: &Tx, id: TaskId) -> Result<Task> {
     let reason = format!("{nothing} was merged: {} already has this change.", receipts::current(tx, id).await?.branch);
     events::record(tx, About::Task(&task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
         .await?;
-    chats::tell_origin(tx, &task, format!("**{}** is done. {}", literal(&task.label()), literal(&reason)).into())
-        .await?;
+    chats::report(tx, &task, format!("**{}** is done. {}", literal(&task.label()), literal(&reason)).into()).await?;
     complete(tx, &task, Some(reason)).await
 }
 
@@ -132,7 +131,7 @@ pub async fn record_conflict(tx: &Tx, id: TaskId, files: &[String]) -> Result<Ta
     events::record(tx, About::Task(&task), "task.conflicted", SERVER, summary).await?;
     let why = format!("It conflicts with {branch} in {files}.");
     let notice = format!("**{}** was not merged. {} It goes back to its agent.", literal(&task.label()), literal(&why));
-    chats::tell_origin(tx, &task, notice.into()).await?;
+    chats::report(tx, &task, notice.into()).await?;
     let feedback = format!(
         "{branch} has moved on, and your change conflicts with it in {files}. Your checkout now holds the newest {branch} with your change on top. {HOW_TO_RESOLVE}"
     );

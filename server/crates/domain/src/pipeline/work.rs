@@ -173,7 +173,7 @@ async fn start_over(tx: &Tx, task: &Task) -> Result<Task> {
 pub(crate) async fn complete_by_subtasks(tx: &Tx, task: &Task, count: usize) -> Result<Task> {
     let done = if count == 1 { "Its subtask is".into() } else { format!("Its {count} subtasks are") };
     let reason = format!("{done} complete. It had nothing of its own to merge.");
-    chats::tell_origin(tx, task, format!("**{}** is done. {reason}", literal(&task.label())).into()).await?;
+    chats::report(tx, task, format!("**{}** is done. {reason}", literal(&task.label())).into()).await?;
     events::record(tx, About::Task(task), "task.completed", SERVER, format!("closed {}. {reason}", task.label()))
         .await?;
     let ended = tasks::move_to(tx, task, Status::Completed, task.stage, Some(reason)).await?;
@@ -183,7 +183,7 @@ pub(crate) async fn complete_by_subtasks(tx: &Tx, task: &Task, count: usize) -> 
 pub(super) async fn answer(tx: &Tx, task: &Task, agent: &str, answer: String) -> Result<Task> {
     let reason = format!("Nothing was merged: {agent} answered without changing any file.");
     let notice = format!("**{}** has an answer. {}\n\n{answer}", literal(&task.label()), literal(&reason));
-    chats::tell_origin(tx, task, notice.into()).await?;
+    chats::report(tx, task, notice.into()).await?;
     tasks::change(tx, task.id, Changes { answer: Set(Some(answer)), ..Default::default() }).await?;
     events::record(tx, About::Task(task), "task.completed", agent, format!("answered {}", task.label())).await?;
     complete(tx, task, Some(reason)).await

@@ -97,7 +97,7 @@ pub async fn record_shown(tx: &Tx, id: TaskId, shown: PullRequest) -> Result<()>
         literal(&task.label()),
         shown.url.replace(['<', '>', ' '], "")
     );
-    chats::tell_origin(tx, &task, notice.into()).await?;
+    chats::report(tx, &task, notice.into()).await?;
     let changes = ActiveModel {
         repo: Set(repo_of(tx, &task).await?),
         number: Set(Some(shown.number)),

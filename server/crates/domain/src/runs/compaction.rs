@@ -55,8 +55,9 @@ impl Compaction {
     pub fn then(&self, steps: &[Step], room: usize) -> Self {
         let mut rounds: Vec<&[Step]> =
             steps.chunk_by(|_, next| matches!(next, Step::Result(_) | Step::Intent { .. })).collect();
-        rounds
-            .retain(|round| !matches!(round, [Step::Prompt { text }] if text.strip_prefix(REMINDER) == Some(CLOSING)));
+        rounds.retain(
+            |round| !matches!(round, [Step::Prompt(prompt)] if prompt.text.strip_prefix(REMINDER) == Some(CLOSING)),
+        );
         let latest = rounds.iter().rposition(|round| round[0].request().is_some());
         let request = latest.and_then(|latest| rounds[latest][0].request()).or(self.request.as_deref());
         let mut next = Self {
@@ -91,9 +92,9 @@ impl Compaction {
         let lines: String = self.lines.iter().map(|line| format!("\n- {line}")).collect();
         let request = self.request.as_ref().map(|request| format!("## The latest request\n\n{request}"));
         let parts = [self.goal.clone(), Some(format!("{HEADING}\n{lines}")), request];
-        let first = Step::Prompt { text: parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") };
+        let first = Step::prompt(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"));
         // Some servers want their signatures on all calls since the last prompt, and those are gone.
-        let closing = self.kept.last().filter(|last| !matches!(last, Step::Prompt { .. })).map(|_| closing());
+        let closing = self.kept.last().filter(|last| !matches!(last, Step::Prompt(_))).map(|_| closing());
         [first].into_iter().chain(self.kept.iter().cloned()).chain(closing).collect()
     }
 }
@@ -153,5 +154,5 @@ fn line(step: &Step) -> Option<String> {
 }
 
 fn closing() -> Step {
-    Step::Prompt { text: format!("{REMINDER}{CLOSING}") }
+    Step::prompt(format!("{REMINDER}{CLOSING}"))
 }

@@ -13,15 +13,15 @@ use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, Order, QueryFilter, QueryOrder, QuerySelect, UpdateMany};
-pub use step::{REMINDER, Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
+pub use step::{Attached, Prompt, REMINDER, Step, Stop, ToolCall, ToolResult, ToolSpec, Turn, Usage};
 pub use stored_step::Model as StoredStep;
 pub use transcript::{Next, Transcript};
 
 use crate::agents::Agent;
 use crate::tasks::{self, Stage, Task};
 use crate::{
-    AgentId, ApprovalId, ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId, TaskId, Tx,
-    agents, people,
+    Actor, AgentId, ApprovalId, ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId,
+    TaskId, Tx, agents, chats, people,
 };
 
 /// On the high side for prose and code alike, which take nearer four.
@@ -46,7 +46,7 @@ pub struct NewRun {
     pub system: String,
     pub tools: Vec<ToolSpec>,
     /// The first thing that the agent is told.
-    pub prompt: String,
+    pub prompt: Prompt,
 }
 
 pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
@@ -71,8 +71,8 @@ pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
         created_at: Set(Utc::now()),
     };
     let run = run.insert(tx.db()).await?;
-    let actor = people::actor(tx, person).await?.through(&new.agent, workspace);
-    Transcript::begin(tx, run, actor, Step::Prompt { text: new.prompt }).await
+    let actor = served(tx, new.subject, person).await?.through(&new.agent, workspace);
+    Transcript::begin(tx, run, actor, Step::Prompt(new.prompt)).await
 }
 
 /// The subject's open run, with all that it has recorded.
@@ -80,8 +80,15 @@ pub async fn resume(db: &Db, subject: Subject) -> Result<Option<Transcript>> {
     let latest = Entity::find().filter(Column::Subject.eq(subject.key())).order_by_desc(Column::Id).one(db).await?;
     let Some(run) = latest.filter(|run| !run.closed) else { return Ok(None) };
     let actor =
-        people::actor(db, run.person_id).await?.through(&agents::get(db, run.agent_id).await?, run.workspace_id);
+        served(db, subject, run.person_id).await?.through(&agents::get(db, run.agent_id).await?, run.workspace_id);
     Transcript::load(db, run, actor).await.map(Some)
+}
+
+async fn served(db: &Db, subject: Subject, person: PersonId) -> Result<Actor> {
+    match subject {
+        Subject::Chat(id, _) => chats::actor_in(db, &chats::conversation(db, id).await?, person).await,
+        _ => people::actor(db, person).await,
+    }
 }
 
 /// The next run on the subject starts with an empty context.
@@ -150,7 +157,7 @@ pub async fn output(db: &Db, run: RunId, position: i32) -> Result<Option<String>
     let stored = Entity::find().filter(Column::RunId.eq(run)).filter(Column::Position.eq(position)).one(db).await?;
     Ok(stored.and_then(|stored| match stored.step.0 {
         Step::Result(result) => stored.whole_output.or(Some(result.output)),
-        Step::Prompt { text } => Some(text),
+        Step::Prompt(prompt) => Some(prompt.text),
         _ => None,
     }))
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Compaction;
+use crate::ChatFileId;
 use crate::models::Provider;
 
 /// One entry of a run's append-only transcript.
@@ -11,7 +12,7 @@ use crate::models::Provider;
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Step {
     /// What the agent was told: its task, a person's message, a failed check.
-    Prompt { text: String },
+    Prompt(Prompt),
     /// What the model answered.
     Turn(Turn),
     /// A call that must never run twice is about to start. Models do not see this.
@@ -22,14 +23,49 @@ pub enum Step {
     Compaction(Compaction),
 }
 
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Prompt {
+    pub text: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<Attached>,
+}
+
+/// A file that a person has sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attached {
+    pub id: ChatFileId,
+    /// Models that can see are shown it.
+    pub is_picture: bool,
+}
+
+impl From<String> for Prompt {
+    fn from(text: String) -> Self {
+        Self { text, files: Vec::new() }
+    }
+}
+
+impl Prompt {
+    pub fn pictures(&self) -> impl Iterator<Item = ChatFileId> {
+        self.files.iter().filter(|file| file.is_picture).map(|file| file.id)
+    }
+}
+
 /// Starts a prompt with which Muster reminds an agent of its job.
 pub const REMINDER: &str = "Reminder from Muster: ";
 
 impl Step {
+    pub fn prompt(text: impl Into<String>) -> Self {
+        Self::Prompt(text.into().into())
+    }
+
+    pub fn as_prompt(&self) -> Option<&Prompt> {
+        if let Self::Prompt(prompt) = self { Some(prompt) } else { None }
+    }
+
     /// The text of a prompt that asks for something, as a reminder does not.
     pub fn request(&self) -> Option<&str> {
         match self {
-            Self::Prompt { text } if !text.starts_with(REMINDER) => Some(text),
+            Self::Prompt(Prompt { text, .. }) if !text.starts_with(REMINDER) => Some(text),
             _ => None,
         }
     }
@@ -37,8 +73,10 @@ impl Step {
     /// About how many bytes it adds to a request, with the JSON around it.
     pub fn size(&self) -> usize {
         const WRAPPING: usize = 100;
+        // Servers scale a picture down to under 5,000 tokens.
+        const PICTURE: usize = 15_000;
         match self {
-            Self::Prompt { text } => WRAPPING + text.len(),
+            Self::Prompt(prompt) => WRAPPING + prompt.text.len() + PICTURE * prompt.pictures().count(),
             Self::Turn(turn) => turn.size() + WRAPPING * (1 + turn.calls.len()),
             Self::Result(result) => WRAPPING + result.output.len(),
             Self::Intent { .. } | Self::Compaction(_) => 0,

@@ -76,13 +76,18 @@ impl Transcript {
         self.tokens
     }
 
+    /// Of that, what the system prompt and the tools take.
+    pub fn frozen_tokens(&self) -> i64 {
+        tokens_in(frozen_bytes(&self.run))
+    }
+
     pub fn next(&self) -> Next<'_> {
         let mut answered = 0;
         for step in self.steps.iter().rev() {
             match step {
                 Step::Result(_) => answered += 1,
                 Step::Intent { .. } => {}
-                Step::Prompt { .. } | Step::Compaction(_) => break,
+                Step::Prompt(_) | Step::Compaction(_) => break,
                 Step::Turn(turn) if turn.calls.is_empty() && turn.stop != Stop::Paused => return Next::Rest(turn),
                 Step::Turn(turn) => {
                     let started = matches!(self.steps.last(), Some(Step::Intent { .. }));
@@ -248,8 +253,8 @@ impl Transcript {
                 self.compaction = Some(compaction.clone());
                 return;
             }
-            Step::Prompt { .. } if step.request().is_some() => self.streak = Streak::default(),
-            Step::Prompt { .. } => self.streak.reminders += 1,
+            Step::Prompt(_) if step.request().is_some() => self.streak = Streak::default(),
+            Step::Prompt(_) => self.streak.reminders += 1,
             Step::Turn(turn) => {
                 self.streak.turns += 1;
                 // The server's count also has the thinking, and text that takes more tokens than most.
@@ -279,7 +284,7 @@ impl Unsaved {
 
 fn row(run: &Run, position: i32, step: &Step, whole_output: Option<String>) -> ActiveModel {
     let readable = match step {
-        Step::Prompt { .. } | Step::Result(_) | Step::Compaction(_) => true,
+        Step::Prompt(_) | Step::Result(_) | Step::Compaction(_) => true,
         Step::Turn(turn) => !turn.text.trim().is_empty(),
         Step::Intent { .. } => false,
     };

@@ -44,7 +44,7 @@ impl Signals {
         self.access_changes.load(Ordering::SeqCst)
     }
 
-    pub(super) fn send(&self, signal: Signal) {
+    pub fn send(&self, signal: Signal) {
         // A broadcast fails only when nobody listens.
         match signal {
             Signal::JobDue => self.job_due.notify_one(),

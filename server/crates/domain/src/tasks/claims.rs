@@ -111,8 +111,11 @@ impl ReleaseFiles {
 
 impl Job for ReleaseFiles {
     const KIND: &str = "release_files";
-    const LANE: Lane = Lane::Errands;
     const MAX_FAILURES: i32 = 20;
+
+    fn lane(&self) -> Lane {
+        Lane::Errands
+    }
 
     async fn give_up(&self, _: &Tx, cause: &str) -> Result<()> {
         tracing::warn!(task = %self.0, cause, "a blocked task keeps its files");

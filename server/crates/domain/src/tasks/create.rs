@@ -103,6 +103,14 @@ async fn start(tx: &Tx, task: Task) -> Result<Task> {
 }
 
 impl NewTask {
+    /// From a request in a person's own words, whose first line is the title.
+    pub(crate) fn asking(request: &str) -> Self {
+        const SUBJECT_CHARS: usize = 72;
+        let request = request.trim();
+        let title = abridge(request.lines().next().unwrap_or_default(), SUBJECT_CHARS);
+        Self { description: (title != request).then(|| request.into()), title, ..Self::default() }
+    }
+
     /// Stores it as pending. `more` has the columns that only the server sets.
     pub(crate) async fn insert(self, tx: &Tx, actor: &Actor, workspace: WorkspaceId, more: Changes) -> Result<Task> {
         actor.require(Right::Work)?;
@@ -149,6 +157,7 @@ impl NewTask {
             unattended: Set(more.unattended.try_as_ref() == Some(&true)),
             paused: Set(false),
             over_budget: Set(false),
+            capped_by: Set(Json(None)),
             instructions: Set(String::new()),
             refused_files: Set(Json(Vec::new())),
             failed_agents: Set(Json(Vec::new())),

@@ -4,6 +4,7 @@ pub mod claims;
 mod counts;
 mod create;
 mod edit;
+mod follow_up;
 pub mod graph;
 mod moves;
 mod owners;
@@ -17,6 +18,7 @@ use chrono::Utc;
 pub use counts::{DayOfWork, StatusCounts, counts, throughput};
 pub use create::{NewTask, create, revert};
 pub use edit::{TaskChanges, update};
+pub use follow_up::follow_up;
 pub use moves::{drag, moves};
 pub(crate) use owners::hand_on_all;
 pub use queries::{TaskFilter, by_ids, count, count_by_status, find, get, list, seen_by, workloads};
@@ -31,10 +33,11 @@ pub(crate) use steer::send_to_agent;
 pub use steer::{Steering, assign, cancel, pause, retry, steer, steering};
 pub(crate) use waiting::{start_dependents, start_or_wait};
 
+use crate::chats::cards;
 use crate::pipeline::merge_queue;
 use crate::{Result, TaskId, Tx};
 
-/// Every change of status goes through here, which keeps the counts and the merge queue true.
+/// Every change of status goes through here, which keeps the counts, the merge queue and its chat messages true.
 pub(crate) async fn move_to(
     tx: &Tx,
     task: &Task,
@@ -60,7 +63,8 @@ pub(crate) async fn move_to(
         updated_at: Set(Utc::now()),
         ..Default::default()
     };
-    Ok(moved.update(tx.db()).await?)
+    let moved = moved.update(tx.db()).await?;
+    Box::pin(cards::follow_move(tx, task, &moved)).await.map(|()| moved)
 }
 
 /// For anything but the status.

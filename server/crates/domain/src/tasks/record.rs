@@ -47,6 +47,8 @@ pub struct Model {
     pub paused: bool,
     /// Blocked by a cap.
     pub over_budget: bool,
+    /// The cap that last refused one of its calls.
+    pub(crate) capped_by: crate::Json<Option<crate::money::Account>>,
     /// What people have told its agent since it was created. Every later run gets it with the description.
     pub instructions: String,
     pub stage: Stage,
@@ -174,7 +176,7 @@ impl Model {
 
 impl Status {
     /// Started, and not ended.
-    pub(crate) const UNDER_WAY: [Self; 4] = [Self::Assigned, Self::InProgress, Self::Review, Self::Blocked];
+    pub const UNDER_WAY: [Self; 4] = [Self::Assigned, Self::InProgress, Self::Review, Self::Blocked];
 
     pub fn has_ended(self) -> bool {
         matches!(self, Self::Completed | Self::Failed | Self::Cancelled)

@@ -67,6 +67,17 @@ pub(crate) async fn all(db: &Db, actor: &Actor) -> Result<Vec<Workspace>> {
     Ok(actor.reach().limit(Entity::find(), Column::Id).order_by_asc(Column::Slug).all(db).await?)
 }
 
+/// For where none is named: the actor's one workspace that is not archived. The error lists those that there are.
+pub async fn only(db: &Db, actor: &Actor) -> Result<Workspace> {
+    let mut open = all(db, actor).await?;
+    open.retain(|workspace| workspace.state != WorkspaceState::Archived);
+    match &open[..] {
+        [only] => Ok(only.clone()),
+        [] => Err(none_yet()),
+        several => Err(Error::invalid("workspace", format!("Name a workspace: {}.", slugs(several)))),
+    }
+}
+
 pub async fn find_by_slug(db: &Db, actor: &Actor, slug: &str) -> Result<Option<Workspace>> {
     actor.require(Right::View)?;
     Ok(by_slug(db, slug).await?.filter(|workspace| actor.sees(workspace.id)))
@@ -80,19 +91,17 @@ pub async fn named(db: &Db, actor: &Actor, name: &str) -> Result<Workspace> {
     }
     let all = all(db, actor).await?;
     let matches: Vec<_> = all.iter().filter(|workspace| workspace.name.to_lowercase() == name.to_lowercase()).collect();
-    let slugs =
-        |among: &[&Workspace]| among.iter().take(50).map(|one| one.slug.as_str()).collect::<Vec<_>>().join(", ");
     match matches[..] {
         [only] => Ok(only.clone()),
         [_, _, ..] => {
-            Err(Error::invalid("workspace", format!("Several have that name. Use a slug: {}.", slugs(&matches))))
+            Err(Error::invalid("workspace", format!("Several have that name. Use a slug: {}.", slugs(matches))))
         }
-        [] if all.is_empty() => {
-            Err(Error::NotFound("There is no workspace yet. An admin can create one, or add you to one.".into()))
-        }
-        [] => all.iter().find(|one| Ok(one.id) == name.parse() || one.slug == slug::slugify(name)).cloned().ok_or_else(
-            || Error::NotFound(format!("There is no such workspace. Choose from {}.", slugs(&Vec::from_iter(&all)))),
-        ),
+        [] if all.is_empty() => Err(none_yet()),
+        [] => all
+            .iter()
+            .find(|one| Ok(one.id) == name.parse() || one.slug == slug::slugify(name))
+            .cloned()
+            .ok_or_else(|| Error::NotFound(format!("There is no such workspace. Choose from {}.", slugs(&all)))),
     }
 }
 
@@ -116,6 +125,16 @@ pub(crate) async fn all_of(db: &Db, ids: &[WorkspaceId]) -> Result<Vec<Workspace
 pub(crate) fn wants_second_person(workspace: impl ColumnTrait) -> Expr {
     workspace
         .in_subquery(Entity::find().filter(Column::SecondPerson.eq(true)).select_only().column(Column::Id).into_query())
+}
+
+fn slugs<'a>(among: impl IntoIterator<Item = &'a Workspace>) -> String {
+    among.into_iter().take(50).map(|one| one.slug.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn none_yet() -> Error {
+    Error::NotFound(
+        "There is no workspace yet. An admin can create one, add you to one, or link one to a group.".into(),
+    )
 }
 
 fn no_such() -> Error {

@@ -15,8 +15,11 @@ fn commands_are_read_as_people_type_them() {
         ("/start ABC", Command::Pair("ABC".into())),
         ("pair 23456-abcde", Command::Pair("23456-abcde".into())),
         ("/start", Command::Help),
-        ("/stop", Command::Misspelled("/stop N")),
-        ("/approve 3 4", Command::Misspelled("/approve N")),
+        ("/stop", Command::Misspelled("stop")),
+        ("/approve 3 4", Command::Misspelled("approve")),
+        ("/Task shop: add a cart", Command::Task("shop: add a cart".into())),
+        ("/diff #4", Command::Diff(TaskId(4))),
+        ("/resume 4", Command::Retry(TaskId(4), None)),
         ("/dance", Command::Unknown),
     ];
     for (text, command) in cases {
@@ -30,6 +33,30 @@ fn ordinary_sentences_are_for_the_concierge() {
         ["approve 3 of the designs", "approve it", "pair programming", "status", "stop 3", "/etc/hosts is wrong", "/"]
     {
         assert_eq!(Command::parse(text), None, "{text}");
+    }
+}
+
+#[test]
+fn what_follows_a_platforms_own_command_is_a_command_only_if_it_fits() {
+    for (after, typed) in [
+        ("", "/help"),
+        ("Status", "/Status"),
+        ("stop 4", "/stop 4"),
+        ("stop", "/stop"),
+        ("stop shouting in the greeting", "stop shouting in the greeting"),
+        ("new ideas, please", "new ideas, please"),
+        ("freeze the header row", "freeze the header row"),
+    ] {
+        assert_eq!(Command::typed(after), typed);
+    }
+}
+
+#[test]
+fn every_command_in_the_menu_works_as_the_menu_spells_it() {
+    for (name, takes, _) in Command::MENU {
+        let command =
+            Command::parse(&format!("/{name} {}", takes.replacen('N', "4", usize::from(takes.starts_with('N')))));
+        assert!(!matches!(command, None | Some(Command::Unknown | Command::Misspelled(_))), "{name}");
     }
 }
 

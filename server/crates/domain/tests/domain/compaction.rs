@@ -28,7 +28,7 @@ fn round(number: usize, sizes: &[usize]) -> Vec<Step> {
 }
 
 fn prompt(text: &str) -> Step {
-    Step::Prompt { text: text.into() }
+    Step::prompt(text)
 }
 
 fn text(context: &[Step]) -> String {
@@ -39,7 +39,7 @@ fn text(context: &[Step]) -> String {
 fn assert_sound(context: &[Step], room: usize) {
     let size: usize = context.iter().map(Step::size).sum();
     assert!(size <= room, "{size} bytes in room for {room}");
-    assert!(matches!((context.first(), context.last()), (Some(Step::Prompt { .. }), Some(Step::Prompt { .. }))));
+    assert!(matches!((context.first(), context.last()), (Some(Step::Prompt(_)), Some(Step::Prompt(_)))));
     for round in context.chunk_by(|_, next| matches!(next, Step::Result(_))) {
         let asked = if let Step::Turn(turn) = &round[0] {
             turn.calls.iter().map(|call| &call.id).collect()
@@ -90,7 +90,7 @@ fn results_too_large_to_keep_are_cut_evenly_and_say_how_to_read_the_rest() {
 fn older_rounds_become_lines_that_outlast_the_next_compaction() {
     let first = Compaction::before(Some(GOAL)).then(&[round(1, &[3000]), round(2, &[3000])].concat(), 5000);
     let second = first.then(&[&first.context()[1..], &round(3, &[3000])].concat(), 5000);
-    let Step::Prompt { text } = &second.context()[0] else { panic!() };
+    let text = second.context()[0].request().unwrap().to_owned();
     assert!(
         text.starts_with(GOAL) && text.ends_with("- Read 1-0 (output 10)\n- You said: Hm.\n- Read 2-0 (output 20)"),
         "{text}"

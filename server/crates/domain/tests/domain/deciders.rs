@@ -16,7 +16,7 @@ impl Fixture {
     }
 
     async fn cards_to(&self, account: &str) -> usize {
-        self.said_to(account).await.iter().filter(|text| text.contains("Reply `approve")).count()
+        self.said_to(account).await.iter().filter(|text| text.starts_with("**Merge #")).count()
     }
 }
 

@@ -110,8 +110,9 @@ impl Fixture {
         rows.unwrap().iter().map(|row| row.try_get_by_index(0).unwrap()).collect()
     }
 
+    /// But for reminders, which lie hours ahead.
     pub(crate) async fn jobs(&self) -> Vec<String> {
-        self.texts("SELECT kind FROM jobs ORDER BY id").await
+        self.texts("SELECT kind FROM jobs WHERE kind <> 'remind' ORDER BY id").await
     }
 
     /// Someone who belongs to the shop.
@@ -161,7 +162,8 @@ impl Fixture {
 
     pub(crate) async fn start_run(&self, role: Role, subject: Subject) -> Transcript {
         let agent = agents::holding(self.db(), role).await.unwrap();
-        let run = NewRun { subject, agent, system: "Be good.".into(), tools: Vec::new(), prompt: "Go.".into() };
+        let run =
+            NewRun { subject, agent, system: "Be good.".into(), tools: Vec::new(), prompt: String::from("Go.").into() };
         self.store.write(async |tx| runs::start(&tx, run).await).await.unwrap()
     }
 
@@ -253,8 +255,7 @@ impl Fixture {
     /// A message from a Telegram account's private chat. Returns what Muster queued in reply.
     pub(crate) async fn hear_keyed(&self, account: &str, key: &str, text: &str) -> Vec<String> {
         let before = self.said_to(account).await.len();
-        let incoming =
-            Incoming { origin: origin(account), sender_name: "Someone".into(), key: key.into(), text: text.into() };
+        let incoming = Incoming::new(origin(account), key.into(), text);
         self.store.write(async |tx| chats::receive(&tx, incoming).await).await.unwrap();
         self.said_to(account).await.split_off(before)
     }

@@ -16,8 +16,11 @@ struct Errand(u32);
 
 impl Job for Errand {
     const KIND: &str = "errand";
-    const LANE: Lane = Lane::Errands;
     const MAX_FAILURES: i32 = 2;
+
+    fn lane(&self) -> Lane {
+        Lane::Errands
+    }
 
     async fn give_up(&self, tx: &Tx, _: &str) -> Result<()> {
         jobs::enqueue(tx, &Errand(self.0 + 100)).await
@@ -234,9 +237,9 @@ async fn a_live_worker_keeps_its_claim_however_long_its_job_is_silent() {
     assert!(silent.lease.write(async |_| Ok(())).await.is_ok());
 }
 
-/// Only a job calls a model, and only a row in this table becomes one, so no passing of time can cause a call.
+/// Only an agent's job calls a model, and only a row in this table becomes one, so no passing of time can cause a call.
 #[tokio::test]
-async fn with_twenty_agents_and_nothing_to_do_no_job_is_due_at_any_time() {
+async fn with_twenty_agents_and_nothing_to_do_no_job_but_a_reminder_is_due_at_any_time() {
     let fixture = Fixture::new().await;
     for number in 0..20 {
         fixture.add_coder(&format!("Coder {number}")).await;
@@ -244,5 +247,5 @@ async fn with_twenty_agents_and_nothing_to_do_no_job_is_due_at_any_time() {
     fixture.approval().await;
     fixture.conclude(fixture.create(for_coder("Ask")).await, "It is 42.").await;
     fixture.create(NewTask { role: None, ..for_coder("Later") }).await;
-    assert_eq!(fixture.jobs().await, Vec::<String>::new());
+    assert_eq!(fixture.texts("SELECT kind FROM jobs").await, ["remind"]);
 }

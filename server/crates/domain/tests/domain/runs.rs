@@ -52,7 +52,7 @@ async fn a_run_goes_on_from_its_stored_steps_alone() {
         (result("a"), Next::AskModel),
         (Step::Turn(Turn { stop: Stop::Paused, ..last.clone() }), Next::AskModel),
         (Step::Turn(last.clone()), Next::Rest(&last)),
-        (Step::Prompt { text: "Again.".into() }, Next::AskModel),
+        (Step::prompt("Again."), Next::AskModel),
     ];
     for (step, next) in story {
         transcript.note(step);

@@ -1,25 +1,16 @@
 use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, Utc};
-use muster_domain::chats::{PlatformHealth, accounts};
+use muster_domain::chats::accounts;
 use muster_domain::{PageRequest, Result};
 
 use crate::context::{Call, known};
 use crate::page::Connection;
 
 #[derive(Default)]
-pub(crate) struct AccountQuery;
+pub(super) struct AccountQuery;
 
 #[Object]
 impl AccountQuery {
-    /// Each chat platform and how it is doing. Admins only.
-    async fn chat_platforms(&self, ctx: &Context<'_>) -> Result<Vec<ChatPlatform>> {
-        let platforms = ctx.backend().chat_health.report(ctx.actor()?)?.into_iter().map(|(platform, health)| {
-            let PlatformHealth { configured, bot_name, problem } = health;
-            ChatPlatform { name: platform.to_string(), configured, bot_name, problem }
-        });
-        Ok(platforms.collect())
-    }
-
     /// Chat accounts that wrote without being paired, newest first. Admins only.
     #[graphql(complexity = "crate::limits::page_cost(first, child_complexity)")]
     async fn strangers(
@@ -34,7 +25,7 @@ impl AccountQuery {
 }
 
 #[derive(Default)]
-pub(crate) struct AccountMutation;
+pub(super) struct AccountMutation;
 
 #[Object]
 impl AccountMutation {
@@ -56,16 +47,6 @@ impl AccountMutation {
         ctx.write(async move |tx, actor| accounts::remove(&tx, &actor, known(&id, "chat account")?).await.map(|()| id))
             .await
     }
-}
-
-#[derive(SimpleObject)]
-struct ChatPlatform {
-    name: String,
-    configured: bool,
-    /// The bot's name there, once connected.
-    bot_name: Option<String>,
-    /// The last error, until the next success.
-    problem: Option<String>,
 }
 
 #[derive(SimpleObject)]

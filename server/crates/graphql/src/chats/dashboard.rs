@@ -1,4 +1,4 @@
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, Utc};
 use muster_domain::{ApprovalId, PageRequest, Result, approvals, chats};
 
@@ -9,10 +9,10 @@ use crate::markdown;
 use crate::page::Connection;
 
 #[derive(Default)]
-pub(crate) struct ChatQuery;
+pub(super) struct DashboardQuery;
 
 #[Object]
-impl ChatQuery {
+impl DashboardQuery {
     /// The caller's conversation with the concierge in the dashboard.
     async fn chat(&self, ctx: &Context<'_>) -> Result<Chat> {
         ctx.actor().map(|_| Chat)
@@ -20,10 +20,10 @@ impl ChatQuery {
 }
 
 #[derive(Default)]
-pub(crate) struct ChatMutation;
+pub(super) struct DashboardMutation;
 
 #[Object]
-impl ChatMutation {
+impl DashboardMutation {
     async fn send_chat_message(
         &self,
         ctx: &Context<'_>,
@@ -58,6 +58,12 @@ impl Chat {
     }
 }
 
+#[derive(SimpleObject)]
+struct ChatButton {
+    label: &'static str,
+    command: String,
+}
+
 pub(crate) struct ChatMessage(Batched<chats::ChatMessage, Loaders>);
 
 #[derive(Default)]
@@ -82,6 +88,16 @@ impl ChatMessage {
 
     async fn html(&self) -> String {
         if self.0.is_from_person() { markdown::plain_to_html(&self.0.text) } else { markdown::to_html(&self.0.text) }
+    }
+
+    /// Set if it hands over a file.
+    async fn artifact_id(&self) -> Option<ID> {
+        self.0.artifact.map(|(id, _)| id.into())
+    }
+
+    /// What it offers to do. Each stands for a command, to be sent as a message.
+    async fn buttons(&self) -> Vec<ChatButton> {
+        self.0.buttons.iter().map(|button| ChatButton { label: button.label(), command: button.command() }).collect()
     }
 
     /// Set on an approval's card.

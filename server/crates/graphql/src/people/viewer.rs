@@ -2,14 +2,14 @@
 
 use async_graphql::{Context, ID, Object, SimpleObject};
 use chrono::{DateTime, Utc};
-use muster_domain::chats::accounts;
+use muster_domain::chats::{accounts, preferences};
 use muster_domain::people::{self, logins, tokens};
 use muster_domain::{Actor, ApiTokenId, Result, Right, Scope, idempotency};
 use secrecy::ExposeSecret;
 
 use super::{Person, Standing};
 use crate::batch::{Batched, Loader};
-use crate::chats::ChatAccount;
+use crate::chats::{ChatAccount, ChatPreferences};
 use crate::context::{Call, all_known, known};
 use crate::limits;
 use crate::workspaces::Workspace;
@@ -108,6 +108,10 @@ impl Viewer {
 
     async fn chat_accounts(&self, ctx: &Context<'_>) -> Result<Vec<ChatAccount>> {
         Ok(accounts::paired(ctx.db(), &self.0).await?.into_iter().map(ChatAccount::from).collect())
+    }
+
+    async fn chat_preferences(&self, ctx: &Context<'_>) -> Result<ChatPreferences> {
+        preferences::own(ctx.db(), &self.0).await.map(ChatPreferences::from)
     }
 
     /// Newest first.

@@ -75,6 +75,21 @@ impl TaskMutation {
             .map(Task::from)
     }
 
+    /// What a reply in a chat does. It steers a task that is under way and takes up one that was stopped. After one
+    /// that is complete, it creates and returns a task that depends on it and knows what it did.
+    async fn follow_up_task(
+        &self,
+        ctx: &Context<'_>,
+        id: ID,
+        message: String,
+        idempotency_key: Option<String>,
+    ) -> Result<Task> {
+        let follow_up = ctx.create(idempotency_key, async move |tx, actor| {
+            tasks::follow_up(&tx, &actor, known(&id, "task")?, &message, None).await
+        });
+        follow_up.await.map(Task::from)
+    }
+
     /// What moving its card means: it starts, pauses, retries or cancels the task. Any other move is a CONFLICT that
     /// gives the reason.
     async fn move_task(

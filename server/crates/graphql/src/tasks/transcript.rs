@@ -23,7 +23,7 @@ impl Step {
 
     async fn kind(&self) -> StepKind {
         match *self.0.step {
-            runs::Step::Prompt { .. } => StepKind::Prompt,
+            runs::Step::Prompt(_) => StepKind::Prompt,
             runs::Step::Compaction(_) => StepKind::Compaction,
             runs::Step::Turn(_) => StepKind::Prose,
             runs::Step::Intent { .. } | runs::Step::Result(_) => StepKind::Tool,
@@ -38,7 +38,9 @@ impl Step {
     /// For PROMPT and PROSE.
     async fn html(&self) -> Option<String> {
         match &*self.0.step {
-            runs::Step::Prompt { text } | runs::Step::Turn(Turn { text, .. }) => Some(markdown::to_html(text)),
+            runs::Step::Prompt(runs::Prompt { text, .. }) | runs::Step::Turn(Turn { text, .. }) => {
+                Some(markdown::to_html(text))
+            }
             runs::Step::Intent { .. } | runs::Step::Result(_) | runs::Step::Compaction(_) => None,
         }
     }

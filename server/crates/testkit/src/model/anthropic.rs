@@ -5,7 +5,7 @@ use axum::http::HeaderMap;
 use serde_json::{Value, json};
 
 use super::reply::Ending;
-use super::server::{Dialect, OUTPUT_TOKENS, Transcript, halves, is_identifier, items, require, string};
+use super::server::{Dialect, OUTPUT_TOKENS, Transcript, halves, is_identifier, items, picture, require, string};
 use super::{Api, Call, Message, Reply};
 
 const VERSIONS: [&str; 2] = ["2023-06-01", "2026-10-21"];
@@ -49,7 +49,14 @@ impl Dialect for Anthropic {
             require(!blocks.is_empty(), "all messages must have non-empty content")?;
             match string(message, "role")? {
                 "assistant" => transcript.messages.push(dialect.turn(blocks)?),
-                "user" => transcript.messages.extend(blocks.iter().map(told).collect::<Result<Vec<_>, _>>()?),
+                "user" => {
+                    let (images, words): (Vec<_>, Vec<_>) = blocks.iter().partition(|block| block["type"] == "image");
+                    for source in images.iter().map(|image| &image["source"]) {
+                        require(source["type"] == "base64", "image.source.type: must be 'base64'")?;
+                        picture(string(source, "media_type")?, string(source, "data")?)?;
+                    }
+                    transcript.messages.extend(words.into_iter().map(told).collect::<Result<Vec<_>, _>>()?);
+                }
                 other => return Err(format!("unexpected role {other:?}")),
             }
             message.hash(&mut dialect.conversation);

@@ -3,7 +3,7 @@ use axum::http::header::AUTHORIZATION;
 use serde_json::{Value, json};
 
 use super::reply::Ending;
-use super::server::{Dialect, OUTPUT_TOKENS, Transcript, halves, items, require, string};
+use super::server::{Dialect, OUTPUT_TOKENS, Transcript, halves, items, picture, require, string};
 use super::{Api, Call, Message, Reply, ScriptedModel};
 
 pub(super) struct OpenAi {
@@ -30,7 +30,7 @@ impl Dialect for OpenAi {
         for message in items(&body["messages"]) {
             match string(message, "role")? {
                 "system" | "developer" => transcript.system.push_str(content(message)?),
-                "user" => transcript.messages.push(Message::Prompt(content(message)?.into())),
+                "user" => transcript.messages.push(Message::Prompt(prompt(message)?)),
                 "assistant" => transcript.messages.push(turn(message)?),
                 "tool" => transcript.messages.push(Message::Result {
                     call_id: string(message, "tool_call_id")?.into(),
@@ -84,6 +84,21 @@ impl Dialect for OpenAi {
 fn content(message: &Value) -> Result<&str, String> {
     let text = string(message, "content")?;
     require(!text.is_empty(), "all messages must have non-empty content").map(|()| text)
+}
+
+/// Text, or parts of text and pictures.
+fn prompt(message: &Value) -> Result<String, String> {
+    let Some(parts) = message["content"].as_array() else { return content(message).map(Into::into) };
+    let words = parts.iter().map(|part| match string(part, "type")? {
+        "text" => string(part, "text"),
+        "image_url" => {
+            let data =
+                string(&part["image_url"], "url")?.strip_prefix("data:").and_then(|url| url.split_once(";base64,"));
+            data.ok_or("invalid base64 image_url".into()).and_then(|(kind, data)| picture(kind, data)).map(|()| "")
+        }
+        other => Err(format!("unexpected content part {other:?}")),
+    });
+    words.collect()
 }
 
 fn turn(message: &Value) -> Result<Message, String> {

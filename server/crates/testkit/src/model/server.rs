@@ -156,3 +156,16 @@ pub(super) fn is_identifier(name: &str) -> bool {
 pub(super) fn halves(text: &str) -> [&str; 2] {
     text.split_at(text.floor_char_boundary(text.len() / 2)).into()
 }
+
+/// The APIs look at the bytes, and refuse a picture that is not what it is called.
+pub(super) fn picture(media_type: &str, data: &str) -> Result<(), String> {
+    use base64::prelude::{BASE64_STANDARD, Engine};
+    let start: &[u8] = match media_type {
+        "image/png" => b"\x89PNG",
+        "image/jpeg" => b"\xff\xd8\xff",
+        "image/gif" => b"GIF8",
+        "image/webp" => b"RIFF",
+        other => return Err(format!("unsupported image type {other:?}")),
+    };
+    require(BASE64_STANDARD.decode(data).is_ok_and(|bytes| bytes.starts_with(start)), "could not process image")
+}

@@ -1,12 +1,13 @@
 use std::borrow::Cow;
 
+use muster_domain::chats::files::Picture;
 use muster_domain::models::Provider;
 use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::models::Request;
-use crate::models::transcript::{Lazy, Replay, Round, as_object, non_blank, rounds};
+use crate::models::transcript::{Lazy, Replay, Round, as_object, base64, non_blank, rounds};
 
 const CACHE: CacheControl = CacheControl::Ephemeral;
 
@@ -17,15 +18,17 @@ pub(in crate::models) fn body(model: &str, request: Request<'_>) -> serde_json::
         max_tokens: request.max_tokens,
         stream: true,
         cache_control: CACHE,
-        system: non_blank(request.system).map(|text| [Block::Text { text, cache_control: Some(CACHE) }]),
+        system: non_blank(request.system).map(|text| [Block::Text { text: text.into(), cache_control: Some(CACHE) }]),
         tools: tools
             .map(|tool| Tool { name: &tool.name, description: &tool.description, input_schema: &tool.parameters })
             .collect(),
-        messages: Lazy(|| rounds(request.steps).enumerate().flat_map(|(number, round)| messages(number, round))),
+        messages: Lazy(|| {
+            rounds(request.steps).enumerate().flat_map(|(number, round)| messages(number, round, request.pictures))
+        }),
     })
 }
 
-fn messages(number: usize, round: Round<'_>) -> impl Iterator<Item = Message<'_>> {
+fn messages<'a>(number: usize, round: Round<'a>, pictures: &'a [Picture]) -> impl Iterator<Item = Message<'a>> {
     let replay = round.replay(Provider::Anthropic);
     // Other providers' ids may repeat from turn to turn or hold characters that this API refuses.
     let rebuilt = matches!(replay, Some(Replay::Rebuilt { .. }));
@@ -47,7 +50,13 @@ fn messages(number: usize, round: Round<'_>) -> impl Iterator<Item = Message<'_>
         content: outcome.output,
         is_error: outcome.failed,
     });
-    let content: Vec<_> = results.chain(round.prompts().map(Block::text)).collect();
+    let prompts = round.prompts(pictures).flat_map(|(text, pictures)| {
+        let image = |picture: &'a Picture| Block::Image {
+            source: Source::Base64 { media_type: &picture.media_type, data: base64(picture) },
+        };
+        pictures.into_iter().map(image).chain([Block::text(text)])
+    });
+    let content: Vec<_> = results.chain(prompts).collect();
     said.into_iter().chain((!content.is_empty()).then_some(Message::User { content }))
 }
 
@@ -97,9 +106,12 @@ enum Content<'a> {
 #[serde(tag = "type", rename_all = "snake_case")]
 enum Block<'a> {
     Text {
-        text: &'a str,
+        text: Cow<'a, str>,
         #[serde(skip_serializing_if = "Option::is_none")]
         cache_control: Option<CacheControl>,
+    },
+    Image {
+        source: Source<'a>,
     },
     ToolUse {
         id: Cow<'a, str>,
@@ -114,8 +126,8 @@ enum Block<'a> {
 }
 
 impl<'a> Block<'a> {
-    fn text(text: &'a str) -> Self {
-        Self::Text { text, cache_control: None }
+    fn text(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Text { text: text.into(), cache_control: None }
     }
 }
 
@@ -124,4 +136,10 @@ impl<'a> Block<'a> {
 enum Input<'a> {
     Written(&'a RawValue),
     Empty(Map<String, Value>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Source<'a> {
+    Base64 { media_type: &'a str, data: String },
 }

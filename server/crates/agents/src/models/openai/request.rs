@@ -1,3 +1,6 @@
+use std::borrow::Cow;
+
+use muster_domain::chats::files::Picture;
 use muster_domain::models::Provider;
 use muster_domain::runs::ToolCall;
 use serde::Serialize;
@@ -5,7 +8,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::models::Request;
-use crate::models::transcript::{Lazy, Replay, Round, as_object, non_blank, rounds};
+use crate::models::transcript::{Lazy, Replay, Round, as_object, base64, non_blank, rounds};
 
 pub(in crate::models) fn body(model: &str, request: Request<'_>, first_party: bool) -> serde_json::Result<Vec<u8>> {
     let system = || non_blank(request.system).map(|content| Message::System { content });
@@ -19,11 +22,13 @@ pub(in crate::models) fn body(model: &str, request: Request<'_>, first_party: bo
         stream: true,
         stream_options: StreamOptions { include_usage: true },
         tools: tools.collect(),
-        messages: Lazy(|| system().into_iter().chain(rounds(request.steps).flat_map(messages))),
+        messages: Lazy(|| {
+            system().into_iter().chain(rounds(request.steps).flat_map(|round| messages(round, request.pictures)))
+        }),
     })
 }
 
-fn messages(round: Round<'_>) -> impl Iterator<Item = Message<'_>> {
+fn messages<'a>(round: Round<'a>, pictures: &'a [Picture]) -> impl Iterator<Item = Message<'a>> {
     let said = round.replay(Provider::OpenAi).map(|replay| match replay {
         Replay::Raw(message) => Message::Raw(message),
         Replay::Rebuilt { text, calls } => {
@@ -32,7 +37,18 @@ fn messages(round: Round<'_>) -> impl Iterator<Item = Message<'_>> {
     });
     let results =
         round.outcomes().map(|outcome| Message::Tool { tool_call_id: &outcome.call.id, content: outcome.output });
-    said.into_iter().chain(results).chain(round.prompts().map(|content| Message::User { content }))
+    let prompts = round.prompts(pictures).map(|(text, pictures)| {
+        let image = |picture: &&Picture| Part::ImageUrl {
+            image_url: Link { url: format!("data:{};base64,{}", picture.media_type, base64(picture)) },
+        };
+        // Servers without vision may know nothing but plain text.
+        let content = match pictures.is_empty() {
+            true => Content::Text(text),
+            false => Content::Parts(pictures.iter().map(image).chain([Part::Text { text }]).collect()),
+        };
+        Message::User { content }
+    });
+    said.into_iter().chain(results).chain(prompts)
 }
 
 #[derive(Serialize)]
@@ -75,7 +91,7 @@ enum Message<'a> {
         content: &'a str,
     },
     User {
-        content: &'a str,
+        content: Content<'a>,
     },
     Assistant {
         content: Option<&'a str>,
@@ -88,6 +104,25 @@ enum Message<'a> {
     },
     #[serde(untagged)]
     Raw(&'a Value),
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Content<'a> {
+    Text(Cow<'a, str>),
+    Parts(Vec<Part<'a>>),
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+enum Part<'a> {
+    Text { text: Cow<'a, str> },
+    ImageUrl { image_url: Link },
+}
+
+#[derive(Serialize)]
+struct Link {
+    url: String,
 }
 
 #[derive(Serialize)]

@@ -24,11 +24,11 @@ fn endpoint(provider: Provider, url: &str) -> Endpoint {
 
 fn hello() -> Request<'static> {
     static STEPS: LazyLock<[Step; 1]> = LazyLock::new(|| [prompt("Hello")]);
-    Request { system: "Be brief.", tools: &[], steps: &*STEPS, max_tokens: 100, writing: None }
+    Request { system: "Be brief.", tools: &[], steps: &*STEPS, pictures: &[], max_tokens: 100, writing: None }
 }
 
 fn prompt(text: &str) -> Step {
-    Step::Prompt { text: text.into() }
+    Step::prompt(text)
 }
 
 fn call(id: &str, name: &str, arguments: &str) -> ToolCall {

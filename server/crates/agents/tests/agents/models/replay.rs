@@ -29,8 +29,14 @@ impl Run {
         let url = self.server.url(if provider == Provider::Anthropic { Api::Anthropic } else { Api::OpenAi });
         let (name, description) = ("write_file".into(), "Writes a file.".into());
         let tools = [ToolSpec { name, description, parameters: json!({ "type": "object" }) }];
-        let request =
-            Request { system: self.system, tools: &tools, steps: &self.steps, max_tokens: 100, writing: None };
+        let request = Request {
+            system: self.system,
+            tools: &tools,
+            steps: &self.steps,
+            pictures: &[],
+            max_tokens: 100,
+            writing: None,
+        };
         self.client.answer(&endpoint(provider, &url), request).await
     }
 

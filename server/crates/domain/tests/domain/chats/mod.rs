@@ -1,6 +1,13 @@
-use muster_domain::chats::{self, accounts};
+mod cards;
+mod files;
+mod groups;
+mod preferences;
+mod replies;
+mod undelivered;
+
+use muster_domain::chats::{self, ChatMessage, Incoming, Origin, Platform, accounts, outbox};
 use muster_domain::tasks::{NewTask, Status};
-use muster_domain::{ConversationId, PageRequest, Standing, TaskId};
+use muster_domain::{ConversationId, PageRequest, Standing, TaskId, random_token};
 
 use crate::fixture::{Fixture, for_coder, write_with};
 
@@ -10,7 +17,7 @@ impl Fixture {
     async fn waiting(&self) -> Vec<String> {
         let mut texts = Vec::new();
         while let Some(text) = self.store.write(async |tx| chats::take_waiting(&tx, FIRST).await).await.unwrap() {
-            texts.push(text);
+            texts.push(text.text);
         }
         texts
     }
@@ -20,6 +27,40 @@ impl Fixture {
         self.pair("7", &self.owner).await;
         self.create(NewTask { origin: Some(FIRST), ..for_coder("Fix *the* cart") }).await
     }
+
+    /// Plays the outbox for a conversation. The platform's id for each message is Muster's own.
+    async fn deliver(&self, to: i64) -> Vec<ChatMessage> {
+        let (to, mut sent) = (chats::conversation(self.db(), ConversationId(to)).await.unwrap(), Vec::new());
+        while let Some(message) = outbox::next(self.db(), to.id).await.unwrap() {
+            let (message, id) = (&message, Some(message.id.to_string()));
+            write_with!(self.store, [message], |tx| outbox::mark_sent(tx, to.platform, message, id)).unwrap();
+            sent.push(message.clone());
+        }
+        sent
+    }
+
+    /// What would be read of all that is delivered now, without Markdown's escapes.
+    async fn read(&self, to: i64) -> Vec<String> {
+        self.deliver(to).await.iter().map(read).collect()
+    }
+
+    async fn receive(&self, incoming: Incoming) {
+        self.store.write(async |tx| chats::receive(&tx, incoming).await).await.unwrap();
+    }
+
+    /// Account 7 replies to a message. Returns the last thing that it is told.
+    async fn reply(&self, to: &ChatMessage, text: &str) -> String {
+        self.receive(Incoming { reply_to: Some(to.id.to_string()), ..from(Platform::Telegram, "7", text) }).await;
+        self.read(1).await.pop().unwrap_or_default()
+    }
+}
+
+fn from(platform: Platform, account: &str, text: &str) -> Incoming {
+    Incoming::new(Origin { platform, sender: account.into(), chat: account.into(), thread: None }, random_token(), text)
+}
+
+fn read(message: &ChatMessage) -> String {
+    format!("{} {}", message.text.trim_end(), message.footer).trim().replace('\\', "")
 }
 
 #[tokio::test]
@@ -72,8 +113,8 @@ async fn the_card_goes_to_the_origin_with_the_servers_facts_before_the_agents_wo
     fixture.pair("8", &fixture.owner).await;
     let approval = fixture.bring_to_approval(id).await;
     let card = "**Merge #1 Fix *the* cart?**\n\nShop, commit `c0ffee0` into main. Checks passed. Passed by Reviewer.\n\n\
-        - src/cart_total.rs (+2 −1)\n\n> Done.\n\nReply `approve 2`, or `reject 2` and what to change.";
-    assert_eq!(fixture.said_to("7").await[1], card);
+        - src/cart_total.rs (+2 −1)\n\n> Done.\n";
+    assert_eq!(fixture.said_to("7").await[2], card);
     assert_eq!(fixture.said_to("8").await.len(), 1);
 
     assert_eq!(fixture.hear("7", &format!("approve {id}")).await, card, "a task's number only shows its card");
@@ -97,7 +138,42 @@ async fn an_account_that_is_no_longer_the_owners_hears_nothing_of_their_task() {
     let account = accounts::paired(fixture.db(), owner).await.unwrap()[0].id;
     write_with!(fixture.store, [owner], |tx| accounts::remove(tx, owner, account)).unwrap();
     fixture.conclude(id, "The payroll is 42.").await;
-    assert_eq!(fixture.said_to("7").await.len(), 1);
+    assert_eq!(fixture.said_to("7").await, [""; 0]);
+}
+
+#[tokio::test]
+async fn a_task_is_started_and_its_diff_shown_without_a_model() {
+    let fixture = Fixture::new().await;
+    fixture.pair("7", &fixture.owner).await;
+    assert!(
+        fixture.hear("7", "/task note: the cart is slow").await.ends_with("Created **#1 note: the cart is slow**.")
+    );
+    assert_eq!(fixture.hear("7", "/diff 1").await, "#1 has not submitted a change.");
+    let approval = fixture.bring_to_approval(TaskId(1)).await;
+    for number in [1, approval.id.0] {
+        assert!(
+            fixture
+                .hear("7", &format!("/diff {number}"))
+                .await
+                .contains("cart_total.rs (modified, +2 −1)\n@@ -1 +1 @@\n-a")
+        );
+    }
+
+    let blog = fixture.other_workspace("Blog").await;
+    assert!(fixture.hear("7", "/task write a post").await.starts_with("Name a workspace: blog, shop."));
+    fixture.hear("7", "/task BLOG: write a post\nabout carts").await;
+    let task = fixture.task(TaskId(3)).await;
+    assert_eq!(
+        (task.workspace_id, &*task.title, &*task.description),
+        (blog, "write a post", "write a post\nabout carts")
+    );
+}
+
+#[tokio::test]
+async fn commands_are_spelled_as_each_platform_takes_them() {
+    let fixture = Fixture::new().await;
+    fixture.receive(from(Platform::Slack, "U1", "hello")).await;
+    assert!(fixture.read(1).await[0].contains("`/muster pair CODE`"));
 }
 
 #[tokio::test]
