@@ -253,7 +253,7 @@ export const PAGES: DashboardPage[] = [
     showsRows: false,
     async press(page) {
       await button(page, "Get a pairing code").click();
-      await expect(page.getByText(/^\/pair \S+$/)).toBeVisible();
+      await expect(page.getByText(/^pair \S+$/)).toBeVisible();
     },
   },
   {

@@ -1,5 +1,7 @@
 //! Forms. Their text lives only in the DOM, so neither hydration nor a live update can overwrite what was typed.
 
+use std::borrow::Cow;
+
 use leptos::{prelude::*, wasm_bindgen::JsCast, web_sys::HtmlInputElement};
 
 use super::{Notice, Tone};
@@ -154,7 +156,7 @@ pub(crate) fn Form(
 #[component]
 pub(crate) fn Field(
     fields: Fields,
-    name: &'static str,
+    #[prop(into)] name: Cow<'static, str>,
     #[prop(into)] label: String,
     #[prop(optional)] input: Input,
     /// What it starts with. `Lines` and a `Script` get it only in the browser, because Leptos does not escape
@@ -169,8 +171,9 @@ pub(crate) fn Field(
     #[prop(optional)]
     children: Option<Children>,
 ) -> impl IntoView {
-    let (id, note) = (fields.id(name), fields.id(&format!("{name}-note")));
-    let fault = move || fields.mutation.failure.get().filter(|failure| failure.field.as_deref() == Some(name));
+    let (id, note) = (fields.id(&name), fields.id(&format!("{name}-note")));
+    let own = StoredValue::new(Some(name.to_string()));
+    let fault = move || fields.mutation.failure.get().filter(|failure| failure.field == *own.read_value());
     let control = match input {
         Input::Text => view! { <input type="text" value=value /> }.into_any(),
         Input::Code => view! { <input type="text" value=value autocapitalize="none" spellcheck="false" /> }.into_any(),
@@ -196,7 +199,7 @@ pub(crate) fn Field(
     let attributes = view! {
         <{..}
             id=id.clone()
-            name=name
+            name=name.into_owned()
             placeholder=placeholder
             autocomplete=autocomplete
             required=required

@@ -5,7 +5,7 @@ use icondata_lu::{LuArrowUp, LuMessageCircle};
 use leptos::{ev::KeyboardEvent, html, prelude::*};
 
 use crate::{
-    api::{After, AfterFields, CheckCoverage, PageInfo, Query, TaskLink, is_unchecked, schema},
+    api::{After, AfterFields, CheckCoverage, Mutation, PageInfo, Query, TaskLink, is_unchecked, schema},
     clock::Time,
     components::*,
     live::Change,
@@ -48,7 +48,15 @@ struct ChatMessage {
     approval: Option<Approval>,
     #[cynic(rename = "approval", alias)]
     subject: Option<Subject>,
+    artifact_id: Option<Id>,
+    buttons: Vec<ChatButton>,
     created_at: Time,
+}
+
+#[derive(QueryFragment, Clone, PartialEq)]
+struct ChatButton {
+    label: String,
+    command: String,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -131,7 +139,8 @@ fn messages(data: Memo<Conversation>) -> AnyView {
 }
 
 fn message(message: Memo<ChatMessage>) -> impl IntoView {
-    let ChatMessage { id, mine, text, html, approval, subject, created_at } = message.get();
+    let ChatMessage { id, mine, text, html, approval, subject, artifact_id, created_at, .. } = message.get();
+    let file = artifact_id.map(|id| view! { <p><a href=format!("/artifacts/{}", id.inner())>"Open it"</a></p> });
     let body = match approval.filter(Approval::is_permit) {
         Some(approval) => view! { <Permit approval /> }.into_any(),
         None if mine => view! { <p class="verbatim">{text}</p> }.into_any(),
@@ -143,10 +152,23 @@ fn message(message: Memo<ChatMessage>) -> impl IntoView {
             <p class="meta"><b>{if mine { "You" } else { "Concierge" }}</b> <Ago time=created_at /></p>
             <div class="bubble">
                 {body}
+                {file}
+                {move || message.with(|message| message.approval.is_none().then(|| buttons(&message.buttons)))}
                 {when(move || message.get().approval, card)}
             </div>
         </article>
     }
+}
+
+/// Each sends its command, as in any other chat.
+fn buttons(buttons: &[ChatButton]) -> AnyView {
+    let pressing = Mutation::new();
+    let button = |ChatButton { label, command }| {
+        let press = move || pressing.tell(Operation::<SendMessage, _>::mutation(Sending { text: command.clone() }));
+        view! { <Button starts=pressing on_click=press>{label}</Button> }
+    };
+    let row = buttons.iter().cloned().map(button).collect_view();
+    (!buttons.is_empty()).then(|| view! { <div class="actions">{row}</div> <Problem of=pressing /> }).into_any()
 }
 
 fn approval_card(card: Memo<Approval>, subject: Option<Subject>, place: String) -> impl IntoView {

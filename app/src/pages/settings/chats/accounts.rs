@@ -1,46 +1,18 @@
-//! `/settings/chats`: chat platforms, and the accounts on them that may or may not speak for the reader.
+//! The chat accounts that may or may not speak for the reader.
 
 use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
 
-use super::tab;
 use crate::{
     api::{After, AfterFields, ById, ByIdFields, Mutation, PageInfo, Query, schema},
     clock::{Clock, Time},
     components::*,
-    live::Change,
-    words,
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct Own {
-    viewer: Viewer,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct Viewer {
-    chat_accounts: Vec<ChatAccount>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct ForAdmins {
-    chat_platforms: Vec<ChatPlatform>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct ChatPlatform {
-    name: String,
-    configured: bool,
-    bot_name: Option<String>,
-    problem: Option<String>,
-}
-
-#[derive(QueryFragment, Clone, PartialEq)]
-struct ChatAccount {
+pub(super) struct ChatAccount {
     id: Id,
-    platform: String,
+    pub(super) platform: String,
     external_id: String,
     name: String,
     last_seen_at: Time,
@@ -88,51 +60,7 @@ struct Remove {
 }
 
 #[component]
-pub(crate) fn ChatsPage() -> impl IntoView {
-    let own = Query::new(|| Operation::<Own>::query(()), Change::concerns_no_task);
-    let (platforms, strangers) = (Query::new(|| Operation::<ForAdmins>::query(()), Change::is_event), Strangers::new());
-    tab("Chats", move |admin| {
-        let connections = |data: Memo<ForAdmins>| move || view! { <Platforms platforms=data.get().chat_platforms /> };
-        let paired = |data: Memo<Own>| view! { <PairedAccounts accounts=Signal::derive(move || data.get().viewer.chat_accounts) /> };
-        view! {
-            {admin.then(|| view! { <Section title="Chats">{platforms.view(connections)}</Section> })}
-            <Section title="Your chat accounts">{own.view(paired)}</Section>
-            {admin.then(|| view! { <Section title="Strangers" id="strangers">{strangers.view()}</Section> })}
-        }
-        .into_any()
-    })
-}
-
-#[component]
-fn Platforms(platforms: Vec<ChatPlatform>) -> impl IntoView {
-    let row = |ChatPlatform { name, configured, bot_name, problem }| {
-        let (tone, text, detail) = match (problem, bot_name) {
-            _ if !configured => (Tone::Waiting, "Not set up", setup_hint(&name)),
-            (Some(problem), _) => (Tone::Failed, "Has a problem", problem.into_any()),
-            (None, Some(bot)) => (Tone::Proven, "Connected", format!("The bot's name is {bot}.").into_any()),
-            (None, None) => (Tone::Working, "Connecting", ().into_any()),
-        };
-        view! {
-            <div class="row">
-                <div class="grow"><p class="title">{words::capitalised(&name)}</p> <p class="muted">{detail}</p></div>
-                <Badge tone text />
-            </div>
-        }
-    };
-    view! { <div class="rows">{platforms.into_iter().map(row).collect_view()}</div> }
-}
-
-fn setup_hint(platform: &str) -> AnyView {
-    let hint = || {
-        view! {
-            "Make a bot with @BotFather, then start the server with its token in " <code>"TELEGRAM_BOT_TOKEN"</code> "."
-        }
-    };
-    platform.eq_ignore_ascii_case("telegram").then(hint).into_any()
-}
-
-#[component]
-fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
+pub(super) fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
     let (creating, clock) = (Mutation::new(), expect_context::<Clock>());
     let code = RwSignal::new(None::<PairingCode>);
     let create =
@@ -144,8 +72,8 @@ fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
     let instruction = move |code: PairingCode| {
         view! {
             <Notice tone=Tone::Working>
-                <p>"Send this to the bot. It works once, and expires " <Ago time=code.expires_at /> "."</p>
-                <code class="secret">{format!("/pair {}", code.code)}</code>
+                <p>"Send this to the bot in a private chat. It works once, and expires " <Ago time=code.expires_at /> "."</p>
+                <code class="secret">{format!("pair {}", code.code)}</code>
             </Notice>
         }
     };
@@ -161,14 +89,14 @@ fn PairedAccounts(accounts: Signal<Vec<ChatAccount>>) -> impl IntoView {
 }
 
 #[derive(Clone, Copy)]
-struct Strangers(Query<StrangersQuery>);
+pub(super) struct Strangers(Query<StrangersQuery>);
 
 impl Strangers {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         Self::page(None)
     }
 
-    fn view(self) -> impl IntoView {
+    pub(super) fn view(self) -> impl IntoView {
         view! {
             <p class="muted">
                 "Accounts that wrote without being paired. One that you pair acts as you, and can approve merges."
@@ -178,7 +106,7 @@ impl Strangers {
     }
 
     fn page(after: Option<Memo<String>>) -> Self {
-        Self(Query::new(move || Operation::query(After { after: after.map(|after| after.get()) }), Change::is_event))
+        Self(Query::new(move || Operation::query(After { after: after.map(|after| after.get()) }), super::is_news))
     }
 
     fn rows(self) -> AnyView {
@@ -202,7 +130,7 @@ fn account_rows(accounts: Signal<Vec<ChatAccount>>, strangers: bool) -> AnyView 
             view! {
                 <p class="title">{name}</p>
                 <p class="meta">
-                    <span>{format!("{} account {external_id}", words::capitalised(&platform))}</span>
+                    <span>{format!("{platform} account {external_id}")}</span>
                     <Ago time=last_seen_at />
                 </p>
             }
