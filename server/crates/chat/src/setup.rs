@@ -14,11 +14,14 @@ use crate::pauses::Pauses;
 
 /// How one platform is set up.
 pub(crate) struct Kit {
-    /// Gives `None` if its first setting is missing. Nothing is contacted yet.
-    pub connect: fn(&Setup) -> Result<Option<Arc<dyn Messenger>>>,
+    /// Nothing is contacted yet.
+    pub connect: fn(&Setup) -> Connected,
     /// Takes the public URL of its webhook.
     pub guide: fn(Option<&Url>) -> Guide,
 }
+
+/// `None` for a platform whose first setting is missing.
+pub(crate) type Connected = Result<Option<Arc<dyn Messenger>>>;
 
 pub(crate) struct Setup {
     pub variables: Variables,

@@ -1,13 +1,11 @@
 use std::sync::Arc;
 
 use ed25519_dalek::VerifyingKey;
-use muster_domain::Result;
 use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 
 use super::Discord;
 use super::api::Api;
-use crate::messenger::Messenger;
-use crate::setup::{self, Kit, Setup};
+use crate::setup::{self, Connected, Kit, Setup};
 
 const TOKEN: Setting = Setting {
     name: "DISCORD_BOT_TOKEN",
@@ -32,7 +30,7 @@ pub(crate) const KIT: Kit = Kit {
     },
 };
 
-fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+fn connect(setup: &Setup) -> Connected {
     let Some(token) = setup.read(&TOKEN, setup::token)? else { return Ok(None) };
     let url = setup.api_url("DISCORD_API_URL", "https://discord.com/api/v10")?;
     let api = Api { http: setup.http("Discord", url, [token.clone()]), token, pauses: setup.pauses.clone() };

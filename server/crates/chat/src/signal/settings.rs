@@ -1,11 +1,9 @@
 use std::sync::Arc;
 
-use muster_domain::Result;
 use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 
 use super::Signal;
-use crate::messenger::Messenger;
-use crate::setup::{Kit, Setup};
+use crate::setup::{Connected, Kit, Setup};
 
 const ACCOUNT: Setting = Setting {
     name: "SIGNAL_ACCOUNT",
@@ -25,7 +23,7 @@ const URL: Setting = Setting {
 pub(crate) const KIT: Kit =
     Kit { connect, guide: |_| Guide { steps: include_str!("guide.md").into(), settings: &[ACCOUNT, URL] } };
 
-fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+fn connect(setup: &Setup) -> Connected {
     let Some(account) = setup.read(&ACCOUNT, number)? else { return Ok(None) };
     let url = setup.api_url(URL.name, "http://127.0.0.1:8080")?;
     Ok(Some(Arc::new(Signal { http: setup.http("signal-cli", url, []), account })))

@@ -1,14 +1,12 @@
 use std::sync::Arc;
 
-use muster_domain::Result;
 use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 use serde_json::json;
 use url::Url;
 
 use super::Slack;
 use super::api::Api;
-use crate::messenger::Messenger;
-use crate::setup::{self, Kit, Setup};
+use crate::setup::{self, Connected, Kit, Setup};
 
 const TOKEN: Setting = Setting {
     name: "SLACK_BOT_TOKEN",
@@ -52,7 +50,7 @@ const EVENTS: [&str; 5] = ["app_mention", "message.channels", "message.groups", 
 
 pub(crate) const KIT: Kit = Kit { connect, guide };
 
-fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+fn connect(setup: &Setup) -> Connected {
     let Some(token) = setup.read(&TOKEN, setup::token)? else { return Ok(None) };
     let app_token = setup.read(&APP_TOKEN, setup::token)?;
     let url = setup.api_url("SLACK_API_URL", "https://slack.com/api")?;

@@ -1,13 +1,11 @@
 use std::sync::Arc;
 
-use muster_domain::Result;
 use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 use secrecy::SecretString;
 
 use super::Telegram;
 use super::api::Api;
-use crate::messenger::Messenger;
-use crate::setup::{self, Kit, Setup};
+use crate::setup::{self, Connected, Kit, Setup};
 
 const MAX_SECRET_BYTES: usize = 256;
 
@@ -34,7 +32,7 @@ pub(crate) const KIT: Kit = Kit {
     },
 };
 
-fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+fn connect(setup: &Setup) -> Connected {
     let Some((bot_id, key)) = setup.read(&TOKEN, token)? else { return Ok(None) };
     let secret = |text: &str| (text.len() <= MAX_SECRET_BYTES && is_url_safe(text)).then(|| text.into());
     let url = setup.api_url("TELEGRAM_API_URL", "https://api.telegram.org")?;

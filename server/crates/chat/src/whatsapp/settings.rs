@@ -1,12 +1,10 @@
 use std::sync::Arc;
 
-use muster_domain::Result;
 use muster_domain::chats::settings::{Guide, Setting, SettingKind};
 
 use super::api::Api;
 use super::{Template, WhatsApp};
-use crate::messenger::Messenger;
-use crate::setup::{self, Kit, Setup};
+use crate::setup::{self, Connected, Kit, Setup};
 
 const TOKEN: Setting = Setting {
     name: "WHATSAPP_ACCESS_TOKEN",
@@ -52,7 +50,7 @@ pub(crate) const KIT: Kit = Kit {
     },
 };
 
-fn connect(setup: &Setup) -> Result<Option<Arc<dyn Messenger>>> {
+fn connect(setup: &Setup) -> Connected {
     let Some(token) = setup.read(&TOKEN, setup::token)? else { return Ok(None) };
     let url = setup.api_url("WHATSAPP_API_URL", "https://graph.facebook.com/v26.0")?;
     let number = setup.need(&NUMBER, |id| is_name(id).then(|| id.into()))?;
