@@ -282,6 +282,8 @@ async fn no_subscription_page_or_file_shows_a_workspace_to_anyone_outside_it() {
     assert!(json!(writing.ended().await).to_string().contains("NOT_FOUND"));
 
     team.world.await_approval(&team.world.task(&team.vault.workspace, SECRET).await).await;
+    // Or the coder would write the secret into the shop.
+    team.world.model.play(Role::Coder, [Reply::text("Nothing to do.")]);
     let last = team.world.task(&team.shop.workspace, "The last").await;
     assert_eq!(progress.next().await["taskId"], last.id);
     loop {
@@ -304,6 +306,8 @@ async fn no_subscription_page_or_file_shows_a_workspace_to_anyone_outside_it() {
     }
     for path in ["/", "/workspaces", "/approvals", "/artifacts", "/agents", "/activity", "/spend", "/settings", "/chat"]
     {
-        assert!(!get(path).await.text().await.unwrap().contains(SECRET), "{path}");
+        let page = get(path).await.text().await.unwrap();
+        let found = page.find(SECRET).map(|at| &page[page.floor_char_boundary(at.saturating_sub(300))..at]);
+        assert_eq!(found, None, "{path}");
     }
 }

@@ -25,11 +25,11 @@ pub(crate) async fn converse(crew: Arc<Crew>, job: Converse, lease: Lease) -> Re
         Err(Halt::Room) => return Ok(Outcome::Park(Change::Room, Some(LONGEST_WAIT_FOR_ROOM))),
         Err(Halt::Until(change, at_most, reason)) => {
             let kept =
-                "Your message is saved, and I will answer it as soon as I can. /help lists what works meanwhile.";
+                "Your message is saved, and I will answer it as soon as I can. `/help` lists what works meanwhile.";
             (format!("I cannot answer now. {}\n\n{kept}", literal(&reason)), Outcome::Park(change, at_most))
         }
         Err(other) => {
-            let next = "I am starting afresh. /tasks shows what was created; please say again what is still to do.";
+            let next = "I am starting afresh. `/tasks` shows what was created; please say again what is still to do.";
             (format!("I could not finish that. {}\n\n{next}", literal(&other.into_reason())), Outcome::Done)
         }
     };

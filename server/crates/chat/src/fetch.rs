@@ -1,5 +1,6 @@
 //! Fetches what people attach, and has their voice notes transcribed.
 
+use chrono::{TimeDelta, Utc};
 use muster_domain::chats::files::{self, Fetch, Fetched};
 use muster_domain::chats::{self, Attachment, Origin};
 use muster_domain::jobs::{Change, Lease, Outcome, Setback};
@@ -11,6 +12,8 @@ use crate::status::Direction;
 
 /// Of one message. It bounds what is held in memory.
 const MAX_ATTACHMENTS: usize = 10;
+/// An album's items come as messages of their own, in quick succession.
+const ALBUM_TIME: TimeDelta = TimeDelta::seconds(1);
 const NO_TRANSCRIBER: &str = "I cannot listen to voice notes yet, so please type it. An admin can set up transcription \
     in Settings.";
 
@@ -18,6 +21,10 @@ pub(crate) async fn fetch(chats: Chats, Fetch(platform, id): Fetch, lease: Lease
     let Some(connection) = chats.connection(platform) else { return Ok(Outcome::Park(Change::Settings, None)) };
     let from = chats::conversation(lease.db(), id).await?.origin();
     while let Some(message) = files::next_to_fetch(lease.db(), id).await? {
+        let gathering = message.created_at + ALBUM_TIME - Utc::now();
+        if let (Some(_album), Ok(wait)) = (&message.external_id, gathering.to_std()) {
+            return Ok(Outcome::Snooze(wait));
+        }
         let mut fetched = Vec::new();
         for attachment in message.attachments.iter().take(MAX_ATTACHMENTS) {
             let what = attachment.name.as_deref().filter(|_| !attachment.is_voice).unwrap_or("that");
@@ -38,7 +45,7 @@ pub(crate) async fn fetch(chats: Chats, Fetch(platform, id): Fetch, lease: Lease
                 "I took the first {MAX_ATTACHMENTS} files. Please send the rest again."
             )));
         }
-        lease.write(async move |tx| files::take_fetched(&tx, message.id, fetched).await).await?;
+        lease.write(async move |tx| files::take_fetched(&tx, &message, fetched).await).await?;
         lease.advanced();
     }
     Ok(Outcome::Done)

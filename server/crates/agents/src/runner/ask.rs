@@ -200,7 +200,7 @@ impl Runner<'_> {
                 self.crew.model_notes.set_window(&model.endpoint, named)
             }
             // The server named no window, or one that the request should have fitted: this text takes more tokens.
-            (ErrorKind::ContextFull, _) => drop(self.guessed_windows.insert(place, asked * 2 / 3)),
+            (ErrorKind::ContextFull, _) => drop(self.guessed_windows.insert(place, asked * 3 / 4)),
             (kind, _) => {
                 let asked = if let ErrorKind::Transient { retry_after } = kind { retry_after } else { None };
                 self.crew.model_notes.rest(&model.endpoint, asked);
@@ -217,7 +217,7 @@ fn reply_in(turn: &Turn) -> Option<String> {
         Stop::ToolUse | Stop::Paused => return None,
         Stop::Refused => format!("The model declined to answer that. {text}"),
         Stop::CutOff => format!("{text}\n\n(The answer was cut off at the model's output limit.)"),
-        Stop::Finished if text.is_empty() => "The model gave no answer. /status shows what is under way.".into(),
+        Stop::Finished if text.is_empty() => "The model gave no answer. Please ask again.".into(),
         Stop::Finished => text.into(),
     })
 }

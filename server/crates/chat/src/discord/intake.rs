@@ -1,6 +1,6 @@
 //! What becomes of a message. Edits and all other events are passed over.
 
-use muster_domain::chats::{Attachment, InGroup, Incoming, Origin, Platform};
+use muster_domain::chats::{Address, Attachment, InGroup, Incoming, Origin, Platform};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -72,7 +72,7 @@ impl Discord {
         let text = unmentioned.unwrap_or(message.content);
         let mut incoming = from(message.author, &message.channel_id, &message.id, text);
         if message.guild_id.is_some() {
-            incoming.group = Some(InGroup { name: None, addressed });
+            incoming.group = Some(InGroup { name: None, address: Address::bot_if(addressed) });
             if incoming.is_chatter() {
                 return Ok(());
             }
@@ -109,7 +109,7 @@ impl Channel {
         let parent = self.parent_id.filter(|_| THREADS.contains(&self.kind));
         let name = self.name.filter(|_| parent.is_none()).map(|name| format!("#{name}"));
         incoming.origin.thread = parent.map(|parent| std::mem::replace(&mut incoming.origin.chat, parent));
-        Incoming { group: Some(InGroup { name, addressed }), ..incoming }
+        Incoming { group: Some(InGroup { name, address: Address::bot_if(addressed) }), ..incoming }
     }
 }
 

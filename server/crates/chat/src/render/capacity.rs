@@ -15,8 +15,8 @@ pub struct Capacity {
 
 impl Capacity {
     pub const TELEGRAM: Self = Self::of(4096, |text| units(text.text()));
-    /// The text goes twice, as a block and as the notification, and `chat.update` takes 4,000 of the latter.
-    pub const SLACK: Self = Self::of(3000, |text| units(&text.to_slack_text()));
+    /// The text goes twice, as a block and as the notification, and `chat.update` takes 4,000 bytes of the latter.
+    pub const SLACK: Self = Self::of(3000, |text| text.to_slack_text().len());
     pub const WHATSAPP: Self = Self { limit_with_buttons: 1024, ..Self::of(4096, |text| units(&text.to_whatsapp())) };
     pub const DISCORD: Self = Self::of(2000, |text| units(&text.to_discord()));
     /// More would become an attachment, which cannot be edited.

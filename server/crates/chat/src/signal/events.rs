@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
-use muster_domain::chats::{Attachment, InGroup, Incoming, Origin, Platform};
+use muster_domain::chats::{Address, Attachment, InGroup, Incoming, Origin, Platform};
 use serde_json::Value;
 use sse_stream::SseStream;
 use tokio::time::timeout;
@@ -90,7 +90,7 @@ impl Signal {
             Origin { platform: Platform::Signal, chat: chat.unwrap_or_else(|| sender.clone()), sender, thread: None };
         Some(Incoming {
             sender_name: string(&envelope["sourceName"]).or(string(&envelope["sourceNumber"])),
-            group: in_group.then(|| InGroup { name: string(&group["groupName"]), addressed }),
+            group: in_group.then(|| InGroup { name: string(&group["groupName"]), address: Address::bot_if(addressed) }),
             reply_to: message["quote"]["id"].as_u64().filter(|_| answers_bot).map(|id| id.to_string()),
             attachments,
             ..Incoming::new(origin, key, text)

@@ -1,6 +1,6 @@
 //! What becomes of an event, a command or a press, whichever way it came. What is none of those is passed over.
 
-use muster_domain::chats::{Attachment, Button, Command, InGroup, Incoming, Origin, Platform};
+use muster_domain::chats::{Address, Attachment, Button, Command, InGroup, Incoming, Origin, Platform};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -23,7 +23,6 @@ struct Event {
     channel: String,
     ts: String,
     thread_ts: Option<String>,
-    parent_user_id: Option<String>,
     #[serde(default)]
     text: String,
     #[serde(default)]
@@ -65,8 +64,11 @@ impl Event {
             return None;
         }
         let unmentioned = mention::without(&self.text, &[format!("<@{bot}>")]);
-        let answers_bot = self.parent_user_id.as_deref() == Some(bot);
-        let addressed = unmentioned.is_some() || answers_bot || self.kind == "app_mention";
+        let address = match self.thread_ts {
+            _ if unmentioned.is_some() || self.kind == "app_mention" => Address::Bot,
+            Some(_) if !self.text.contains("<@") && !self.text.contains("<!") => Address::Thread,
+            _ => Address::Others,
+        };
         // One mention comes as two events, so it is the message that counts.
         let key = format!("slack:{}", message_id(&self.channel, &self.ts));
         let reply_to = self.thread_ts.as_ref().map(|parent| message_id(&self.channel, parent));
@@ -80,7 +82,7 @@ impl Event {
             size: file.size,
             is_voice: file.subtype.is_some_and(|subtype| subtype == "slack_audio"),
         });
-        let incoming = at(&self.user, &self.channel, thread, key, text, addressed);
+        let incoming = at(&self.user, &self.channel, thread, key, text, address);
         Some(Incoming { reply_to, attachments: attachments.collect(), ..incoming })
     }
 }
@@ -92,7 +94,7 @@ fn command(fields: &Value) -> Option<Incoming> {
         return None;
     };
     let text = Command::typed(&readable(text.unwrap_or_default()));
-    Some(at(user, channel, None, format!("slack:{trigger}"), text, true))
+    Some(at(user, channel, None, format!("slack:{trigger}"), text, Address::Bot))
 }
 
 fn press(payload: &Value) -> Option<Incoming> {
@@ -102,12 +104,12 @@ fn press(payload: &Value) -> Option<Incoming> {
     let card = &payload["message"];
     let thread = card["thread_ts"].as_str().filter(|&thread| card["ts"] != thread).map(Into::into);
     let key = format!("slack:{}", payload["trigger_id"].as_str()?);
-    Some(Incoming { pressed: true, ..at(user, channel, thread, key, button.command(), true) })
+    Some(Incoming { pressed: true, ..at(user, channel, thread, key, button.command(), Address::Bot) })
 }
 
-fn at(user: &str, channel: &str, thread: Option<String>, key: String, text: String, addressed: bool) -> Incoming {
+fn at(user: &str, channel: &str, thread: Option<String>, key: String, text: String, address: Address) -> Incoming {
     let origin = Origin { platform: Platform::Slack, sender: user.into(), chat: channel.into(), thread };
-    let group = (!is_direct(channel)).then_some(InGroup { name: None, addressed });
+    let group = (!is_direct(channel)).then_some(InGroup { name: None, address });
     Incoming { group, ..Incoming::new(origin, key, text) }
 }
 

@@ -1,6 +1,6 @@
 //! What becomes of an update, whichever way it came.
 
-use muster_domain::chats::{Button, InGroup, Incoming, Platform, groups};
+use muster_domain::chats::{Address, Button, InGroup, Incoming, Platform, groups};
 use serde_json::json;
 use serde_json::value::RawValue;
 
@@ -50,6 +50,7 @@ impl Telegram {
         let incoming = Incoming {
             reply_to: answered.map(|answered| sending::message_id(message.chat.id, answered.message_id)),
             attachments: message.attachment().into_iter().collect(),
+            album: message.media_group_id.clone(),
             ..self.incoming(update_id, message, sender, text, addressed)
         };
         Ok(connection.receive(incoming, "").await?)
@@ -72,7 +73,8 @@ impl Telegram {
     fn incoming(&self, update_id: i64, place: &Message, sender: &User, text: String, addressed: bool) -> Incoming {
         // Each bot has its own sequence of ids.
         let key = format!("telegram:{}:{update_id}", self.api.bot_id);
-        let group = (!place.is_private()).then(|| InGroup { name: place.chat.title.clone(), addressed });
+        let group = (!place.is_private())
+            .then(|| InGroup { name: place.chat.title.clone(), address: Address::bot_if(addressed) });
         Incoming { sender_name: Some(sender.name()), group, ..Incoming::new(place.origin(sender), key, text) }
     }
 }

@@ -30,6 +30,7 @@ pub(super) struct Message {
     caption: Option<String>,
     reply_to_message: Option<Box<Message>>,
     pub migrate_to_chat_id: Option<i64>,
+    pub media_group_id: Option<String>,
     voice: Option<Media>,
     audio: Option<Media>,
     video: Option<Media>,

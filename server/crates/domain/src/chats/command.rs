@@ -99,9 +99,14 @@ impl Command {
         let text = after_muster.trim();
         let (word, rest) = first_word(text);
         let name = word.to_lowercase();
+        let uses_all = |command| match command {
+            Self::Diff(_) | Self::Stop(_) | Self::Revert(_) | Self::Pause(_) => first_word(rest).1.is_empty(),
+            _ => true,
+        };
         match Self::MENU.iter().find(|(known, ..)| *known == name) {
             _ if text.is_empty() => "/help".into(),
-            Some((_, takes, _)) if rest.is_empty() || (!takes.is_empty() && Self::with(&name, rest).is_some()) => {
+            Some(_) if rest.is_empty() => format!("/{text}"),
+            Some((_, takes, _)) if !takes.is_empty() && Self::with(&name, rest).is_some_and(uses_all) => {
                 format!("/{text}")
             }
             _ => text.into(),

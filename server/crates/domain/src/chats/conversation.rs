@@ -69,6 +69,14 @@ pub(super) async fn open(
     if let Some(conversation) = at(tx, origin).await? {
         return Ok(conversation);
     }
+    // WhatsApp has one chat for each person, whose address changes when they hide or show their number.
+    if origin.platform == Platform::WhatsApp
+        && let Some(only) = newest_of(tx, origin.platform, &origin.sender).await?
+    {
+        return Ok(ActiveModel { id: Set(only.id), chat: Set(origin.chat.clone()), ..Default::default() }
+            .update(tx.db())
+            .await?);
+    }
     let Origin { platform, sender, chat, thread } = origin.clone();
     let row = ActiveModel {
         id: NotSet,

@@ -8,8 +8,8 @@ use super::MessageState::{Fetching, Read, Waiting};
 use super::message::{self, ActiveModel, Column, Entity};
 use super::replies::{self, Manner};
 use super::{
-    ChatMessage, Command, Conversation, Incoming, Notice, accounts, cards, conversation, files, groups, literal, obey,
-    outbox, say, undelivered,
+    Address, ChatMessage, Command, Conversation, Incoming, Notice, accounts, cards, conversation, files, groups,
+    literal, obey, say, undelivered,
 };
 use crate::input::Field;
 use crate::jobs::{self, Job, Lane};
@@ -64,11 +64,14 @@ pub async fn receive(tx: &Tx, incoming: Incoming) -> Result<()> {
             }
         }
     };
-    // Only that it came is kept, not what it said.
     let person = accounts::at(tx, &incoming.origin).await?.and_then(|account| account.person_id);
     let conversation = open(tx, &incoming, person).await?;
-    let seen = ActiveModel { key: Set(Some(incoming.key)), ..ActiveModel::in_state(Read) };
-    message::add(tx, &conversation, Notice::default(), seen).await?;
+    // A stranger who goes on guessing codes is answered once, since each answer may cost money.
+    let is_guessing = person.is_none() && !visit.first_in_a_while;
+    if is_guessing && message::newest(tx, conversation.id).await?.is_some_and(|last| last.text == reply.text) {
+        return Ok(());
+    }
+    note_key(tx, &conversation, incoming.key).await?;
     say(tx, &conversation, reply).await
 }
 
@@ -97,15 +100,33 @@ async fn next_waiting(db: &Db, conversation: ConversationId) -> Result<Option<Ch
 
 /// In a group, "reject 3 of them" may be said to anyone. Without a slash it counts only if that card is there.
 async fn is_for_muster(db: &Db, incoming: &Incoming) -> Result<bool> {
-    if !incoming.is_overheard() || incoming.text.trim_start().starts_with('/') {
-        return Ok(!incoming.is_chatter());
-    }
-    match Command::parse(&incoming.text) {
-        Some(Command::Approve(id) | Command::ApproveAlways(id) | Command::Reject(id, _)) => {
-            cards::is_shown_in(db, id, &incoming.origin).await
+    match (incoming.address(), incoming.command()) {
+        (Address::Bot, _) => Ok(true),
+        (_, Some(_)) if incoming.text.trim_start().starts_with('/') => Ok(true),
+        (_, Some(Command::Approve(id) | Command::ApproveAlways(id) | Command::Reject(id, _)))
+            if cards::is_shown_in(db, id, &incoming.origin).await? =>
+        {
+            Ok(true)
         }
-        _ => Ok(false),
+        (Address::Thread, _) => {
+            let is_paired =
+                accounts::at(db, &incoming.origin).await?.is_some_and(|account| account.person_id.is_some());
+            Ok(is_paired && replies::answered(db, incoming).await?.is_some())
+        }
+        (Address::Others, _) => Ok(open_album(db, incoming).await?.is_some()),
     }
+}
+
+async fn open_album(db: &Db, incoming: &Incoming) -> Result<Option<ChatMessage>> {
+    let Some(album) = &incoming.album else { return Ok(None) };
+    let Some(conversation) = conversation::at(db, &incoming.origin).await? else { return Ok(None) };
+    message::open_album(db, conversation.id, album).await
+}
+
+/// Only that it came is kept, not what it said.
+async fn note_key(tx: &Tx, conversation: &Conversation, key: String) -> Result<()> {
+    let seen = ActiveModel { key: Set(Some(key)), ..ActiveModel::in_state(Read) };
+    message::add(tx, conversation, Notice::default(), seen).await.map(drop)
 }
 
 async fn open(tx: &Tx, incoming: &Incoming, person: Option<crate::PersonId>) -> Result<Conversation> {
@@ -118,17 +139,29 @@ async fn open(tx: &Tx, incoming: &Incoming, person: Option<crate::PersonId>) -> 
 }
 
 async fn take_in(tx: &Tx, actor: &Actor, conversation: &Conversation, incoming: Incoming) -> Result<()> {
-    let Incoming { key, text, reply_to, attachments, pressed, .. } = incoming;
-    let answered = match &reply_to {
-        Some(id) => outbox::known_as(tx, conversation.platform, id).await?,
-        None => None,
-    };
+    let (answered, first) = (replies::answered(tx, &incoming).await?, open_album(tx, &incoming).await?);
+    let Incoming { key, text, attachments, album, pressed, .. } = incoming;
     let (task, approval) = answered.map_or((None, None), |answered| (answered.task_id, answered.approval_id));
     let words = Notice { task, approval, ..TEXT.or_empty(&text)?.into() };
+    if let Some(first) = first {
+        let joined = ActiveModel {
+            text: Set(format!("{}\n\n{}", first.text, words.text).trim().into()),
+            attachments: Set(Json([first.attachments.0, attachments].concat())),
+            revision: Set(first.revision + 1),
+            ..Default::default()
+        };
+        message::change(tx, first.id, joined).await?;
+        return note_key(tx, conversation, key).await;
+    }
     if !attachments.is_empty() {
         actor.require(Right::Work)?;
         let attachments = Set(Json(attachments));
-        let more = ActiveModel { key: Set(Some(key)), attachments, ..ActiveModel::in_state(Fetching) };
+        let more = ActiveModel {
+            key: Set(Some(key)),
+            attachments,
+            external_id: Set(album),
+            ..ActiveModel::in_state(Fetching)
+        };
         message::add(tx, conversation, words, more).await?;
         return jobs::enqueue(tx, &files::Fetch(conversation.platform, conversation.id)).await;
     }

@@ -18,6 +18,8 @@ pub struct Incoming {
     /// The platform's id for the message that it answers.
     pub reply_to: Option<String>,
     pub attachments: Vec<Attachment>,
+    /// The same for several messages whose attachments were sent together.
+    pub album: Option<String>,
     /// The text is the command of a button.
     pub pressed: bool,
 }
@@ -25,8 +27,23 @@ pub struct Incoming {
 #[derive(Clone, Debug)]
 pub struct InGroup {
     pub name: Option<String>,
+    pub address: Address,
+}
+
+/// Whom a message in a group is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Address {
     /// It mentions the bot, answers one of its messages, or came by its buttons or its own command.
-    pub addressed: bool,
+    Bot,
+    /// It is in a thread and names nobody, on a platform where that is how one replies.
+    Thread,
+    Others,
+}
+
+impl Address {
+    pub fn bot_if(addressed: bool) -> Self {
+        if addressed { Self::Bot } else { Self::Others }
+    }
 }
 
 /// A file that is still at the platform.
@@ -43,17 +60,22 @@ pub struct Attachment {
 impl Incoming {
     /// Plain text in a private chat.
     pub fn new(origin: Origin, key: String, text: impl Into<String>) -> Self {
-        let (sender_name, group, reply_to, attachments, pressed) = Default::default();
-        Self { origin, key, text: text.into(), sender_name, group, reply_to, attachments, pressed }
+        let (sender_name, group, reply_to, attachments, album, pressed) = Default::default();
+        Self { origin, key, text: text.into(), sender_name, group, reply_to, attachments, album, pressed }
     }
 
-    /// What the members of a group say to each other. Nothing of it is stored.
+    /// Whether it is plainly what the members of a group say to each other. Nothing of that is stored.
     pub fn is_chatter(&self) -> bool {
-        self.is_overheard() && Command::parse(&self.text).is_none_or(|command| command == Command::Unknown)
+        self.address() == Address::Others && self.album.is_none() && self.command().is_none()
     }
 
-    pub(super) fn is_overheard(&self) -> bool {
-        self.group.as_ref().is_some_and(|group| !group.addressed)
+    pub(super) fn address(&self) -> Address {
+        self.group.as_ref().map_or(Address::Bot, |group| group.address)
+    }
+
+    /// One of Muster's, since a group may have other bots.
+    pub(super) fn command(&self) -> Option<Command> {
+        Command::parse(&self.text).filter(|command| *command != Command::Unknown)
     }
 
     /// PostgreSQL refuses NUL, and a message that can never be stored would hold up all behind it.

@@ -1,7 +1,7 @@
 use chrono::Utc;
 use sea_orm::ActiveValue::Set;
 use sea_orm::entity::prelude::*;
-use sea_orm::{QueryOrder, UpdateMany};
+use sea_orm::{QueryOrder, QueryTrait, UpdateMany};
 
 use super::{Attachment, Button, Conversation, Notice, Platform};
 use crate::events::Progress;
@@ -34,7 +34,7 @@ pub struct Model {
     pub revision: i32,
     /// Of a message that is too long for the platform to take whole.
     pub parts_sent: i32,
-    /// The platform's id for its last part, once that is sent.
+    /// The platform's id for its last part, once that is sent. For a person's, that of its album.
     pub external_id: Option<String>,
     /// Why it is held, or could not be delivered.
     pub problem: Option<String>,
@@ -76,6 +76,10 @@ pub enum Form {
 impl Model {
     pub fn is_from_person(&self) -> bool {
         matches!(self.state, MessageState::Fetching | MessageState::Waiting | MessageState::Read)
+    }
+
+    pub(super) fn is_question(&self) -> bool {
+        self.form == Form::Card && self.buttons.is_empty()
     }
 }
 
@@ -139,6 +143,23 @@ pub(super) async fn oldest(db: &Db, conversation: ConversationId, states: &[Mess
 
 pub(super) async fn newest(db: &Db, conversation: ConversationId) -> Result<Option<Model>> {
     Ok(Entity::find().filter(Column::ConversationId.eq(conversation)).order_by_desc(Column::Id).one(db).await?)
+}
+
+/// Of Muster's own.
+pub(super) async fn newest_about_a_task(
+    db: &Db,
+    conversation: ConversationId,
+    form: Option<Form>,
+) -> Result<Option<Model>> {
+    let said = among(Entity::find(), conversation, &[MessageState::Queued, MessageState::Sent]);
+    let about = said.filter(Column::TaskId.is_not_null()).apply_if(form, |all, form| all.filter(Column::Form.eq(form)));
+    Ok(about.order_by_desc(Column::Id).one(db).await?)
+}
+
+/// The message that began an album, while more can still join it.
+pub(super) async fn open_album(db: &Db, conversation: ConversationId, album: &str) -> Result<Option<Model>> {
+    let fetching = among(Entity::find(), conversation, &[MessageState::Fetching]);
+    Ok(fetching.filter(Column::ExternalId.eq(album)).one(db).await?)
 }
 
 /// Oldest first.

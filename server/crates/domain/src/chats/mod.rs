@@ -24,6 +24,7 @@ mod reports;
 mod routing;
 pub mod settings;
 pub mod undelivered;
+mod verdict;
 
 pub use command::Command;
 pub(crate) use conversation::actor_in;
@@ -31,7 +32,7 @@ pub use conversation::{Model as Conversation, Origin};
 pub use digest::Digest;
 pub use health::{Health, Service, ServiceHealth};
 pub use inbox::{Converse, receive, send_from_dashboard, take_waiting, waits};
-pub use incoming::{Attachment, InGroup, Incoming};
+pub use incoming::{Address, Attachment, InGroup, Incoming};
 pub use message::{Form, MessageState, Model as ChatMessage};
 pub(crate) use notice::quoted;
 pub use notice::{Button, Notice, literal};

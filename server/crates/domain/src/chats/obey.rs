@@ -59,11 +59,17 @@ async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command:
         }
         Command::Task(text) => about("Created", start_task(tx, actor, conversation, &text).await?, "."),
         Command::Diff(id) => reports::diff(tx, actor, id).await?,
-        Command::Tell(id, words) => about("Passed on to the agent of", tasks::steer(tx, actor, id, &words).await?, "."),
-        Command::FollowUp(id, words) => match tasks::follow_up(tx, actor, id, &words, origin).await? {
-            same if same.id == id => about("Passed on to the agent of", same, "."),
-            next => about("Created", next, &format!(", which follows #{id}.")),
-        },
+        Command::Tell(id, words) => {
+            let effect = effect_of_words(tx, actor, id).await?;
+            about("Passed on to the agent of", tasks::steer(tx, actor, id, &words).await?, &effect)
+        }
+        Command::FollowUp(id, words) => {
+            let effect = effect_of_words(tx, actor, id).await?;
+            match tasks::follow_up(tx, actor, id, &words, origin).await? {
+                same if same.id == id => about("Passed on to the agent of", same, &effect),
+                next => about("Created", next, &format!(", which follows #{id}.")),
+            }
+        }
         Command::Pause(id) => {
             about("Paused", tasks::pause(tx, actor, id).await?, &format!(". `/retry {id}` has it go on."))
         }
@@ -103,6 +109,12 @@ async fn carry_out(tx: &Tx, actor: &Actor, conversation: &Conversation, command:
         Command::Remark(remark) => remark.into(),
         Command::Pair(_) => "Send that to the bot, from the chat account that you want to link.".into(),
     })
+}
+
+/// Ends a sentence, and says what writing to the task is about to do, such as withdraw an approval.
+async fn effect_of_words(tx: &Tx, actor: &Actor, id: TaskId) -> Result<String> {
+    let steering = tasks::steering(tx, actor, &[tasks::seen_by(tx, actor, id).await?]).await?.pop();
+    Ok(steering.map_or(".".into(), |(_, steering)| format!(". {}", literal(&steering.effect))))
 }
 
 /// Given a task's number, it shows the card that waits instead: nobody should decide what they may not have seen.

@@ -41,7 +41,8 @@ pub async fn say(tx: &Tx, conversation: &Conversation, notice: Notice) -> Result
 }
 
 /// For a reason that is found again at each try. It is said again only once something else has been.
-pub async fn say_unless_just_said(tx: &Tx, conversation: &Conversation, text: String) -> Result<()> {
+pub async fn say_unless_just_said(tx: &Tx, conversation: &Conversation, own_words: String) -> Result<()> {
+    let text = conversation.platform.spell(&own_words);
     if message::newest(tx, conversation.id).await?.is_some_and(|newest| newest.text == text) {
         return Ok(());
     }

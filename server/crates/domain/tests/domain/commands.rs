@@ -44,6 +44,7 @@ fn what_follows_a_platforms_own_command_is_a_command_only_if_it_fits() {
         ("stop 4", "/stop 4"),
         ("stop", "/stop"),
         ("stop shouting in the greeting", "stop shouting in the greeting"),
+        ("stop 9 of the cron jobs", "stop 9 of the cron jobs"),
         ("new ideas, please", "new ideas, please"),
         ("freeze the header row", "freeze the header row"),
     ] {

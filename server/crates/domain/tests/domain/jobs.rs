@@ -210,8 +210,16 @@ async fn a_failing_task_says_why_is_raised_to_its_owner_and_is_given_up_only_hou
             .settle(Err(Setback { cause: "It is down.".into(), retry_after: Some(Duration::from_secs(600)) }))
             .await;
         let (task, live) = (fixture.task(id).await, fixture.jobs().await.contains(&"advance_task".into()));
-        fixture.execute("UPDATE jobs SET due_at = '2020-01-01T00:00:00+00:00'").await;
-        wake().await;
+        // In one write, or the worker might claim it between the two.
+        let due = async move |tx: muster_domain::Tx| {
+            sea_orm::ConnectionTrait::execute_unprepared(
+                &*tx,
+                "UPDATE jobs SET due_at = '2020-01-01T00:00:00+00:00' WHERE kind = 'advance_task'",
+            )
+            .await?;
+            jobs::enqueue(&tx, &AdvanceTask(id)).await
+        };
+        fixture.store.write(due).await.unwrap();
         (task.status, task.status_reason.unwrap(), live)
     };
     assert_eq!(fail_after(0).await, (Status::Assigned, "It is down. Muster will try again.".into(), true));

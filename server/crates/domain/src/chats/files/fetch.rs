@@ -12,7 +12,7 @@ use crate::chats::{
 };
 use crate::input::abridge;
 use crate::jobs::{self, Job, Lane};
-use crate::{Actor, ChatFileId, ChatMessageId, ConversationId, Db, Json, Result, Tx, workspaces};
+use crate::{Actor, ChatFileId, ConversationId, Db, Json, Result, Tx, workspaces};
 
 /// In base64 that is 5 MB, the most that Anthropic's API takes.
 const MAX_PICTURE_BYTES: usize = 3_750_000;
@@ -47,7 +47,7 @@ impl Job for Fetch {
     async fn give_up(&self, tx: &Tx, cause: &str) -> Result<()> {
         let Some(stuck) = next_to_fetch(tx, self.1).await? else { return Ok(()) };
         let failure = format!("I could not take that in. Please send it again in a while. {cause}");
-        take_fetched(tx, stuck.id, vec![Fetched::Failed(failure)]).await?;
+        take_fetched(tx, &stuck, vec![Fetched::Failed(failure)]).await?;
         jobs::enqueue(tx, self).await
     }
 }
@@ -56,11 +56,14 @@ pub async fn next_to_fetch(db: &Db, conversation: ConversationId) -> Result<Opti
     message::oldest(db, conversation, &[Fetching]).await
 }
 
-/// Tells the sender what has come of each attachment, and acts on their message.
-pub async fn take_fetched(tx: &Tx, id: ChatMessageId, fetched: Vec<Fetched>) -> Result<()> {
-    let sent = message::get(tx, id).await?;
+/// Tells the sender what has come of each attachment, and acts on their message. If more has joined it since
+/// it was read, it is left to be fetched again.
+pub async fn take_fetched(tx: &Tx, read: &ChatMessage, fetched: Vec<Fetched>) -> Result<()> {
+    let (id, sent) = (read.id, message::get(tx, read.id).await?);
     let from = conversation(tx, sent.conversation_id).await?;
-    let Some(person) = from.person_id.filter(|_| sent.state == Fetching) else { return Ok(()) };
+    let Some(person) = from.person_id.filter(|_| sent.state == Fetching && sent.revision == read.revision) else {
+        return Ok(());
+    };
     let actor = actor_in(tx, &from, person).await?;
     let (mut words, mut manner) = (sent.text.clone(), Manner::Typed);
     let (mut files, mut notes, mut remarks) = (Vec::new(), Vec::new(), Vec::new());

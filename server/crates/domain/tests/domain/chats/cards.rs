@@ -15,7 +15,7 @@ impl Fixture {
         self.texts("SELECT payload FROM jobs WHERE kind = 'remind'").await
     }
 
-    async fn block(&self, id: TaskId) {
+    pub(super) async fn block(&self, id: TaskId) {
         self.store.write(async move |tx| pipeline::block(&tx, id, "It is stuck.".into()).await).await.unwrap();
     }
 }

@@ -17,8 +17,8 @@ impl Fixture {
     /// Returns what the sender is told.
     async fn fetch(&self, fetched: Fetched) -> String {
         self.deliver(1).await;
-        let id = files::next_to_fetch(self.db(), FIRST).await.unwrap().unwrap().id;
-        self.store.write(async move |tx| files::take_fetched(&tx, id, vec![fetched]).await).await.unwrap();
+        let sent = files::next_to_fetch(self.db(), FIRST).await.unwrap().unwrap();
+        self.store.write(async move |tx| files::take_fetched(&tx, &sent, vec![fetched]).await).await.unwrap();
         self.read(1).await.join("\n")
     }
 
@@ -97,4 +97,27 @@ async fn what_could_not_be_fetched_calls_no_model_and_holds_up_nothing() {
     fixture.hear("7", "next").await;
     assert_eq!(fixture.fetch(Fetched::Failed("Too large.".into())).await, "Too large.");
     assert_eq!(fixture.waiting().await, ["next"]);
+}
+
+#[tokio::test]
+async fn an_album_is_one_message_whichever_of_its_items_has_the_caption() {
+    let fixture = Fixture::new().await;
+    fixture.pair("7", &fixture.owner).await;
+    let item = async |text| {
+        let photo = Attachment { source: "1".into(), name: None, media_type: None, size: None, is_voice: false };
+        let item =
+            Incoming { attachments: vec![photo], album: Some("a".into()), ..from(Platform::Telegram, "7", text) };
+        fixture.receive(item.clone()).await;
+        fixture.receive(item).await;
+        files::next_to_fetch(fixture.db(), FIRST).await.unwrap().unwrap()
+    };
+    for read in [item("").await, item("/task Match these").await] {
+        let fetched = vec![file(None, PNG); read.attachments.len()];
+        fixture.store.write(async move |tx| files::take_fetched(&tx, &read, fetched).await).await.unwrap();
+    }
+    assert_eq!(
+        fixture.task(TaskId(1)).await.instructions,
+        "Attached, for artifact_get: chat/1-file.png, chat/2-file.png"
+    );
+    assert_eq!(fixture.waiting().await, [""; 0]);
 }

@@ -1,6 +1,6 @@
 use muster_domain::agents::Role;
 use muster_domain::approvals;
-use muster_domain::chats::{InGroup, Incoming, Platform};
+use muster_domain::chats::{Address, InGroup, Incoming, Platform};
 use muster_domain::runs::{self, Subject};
 use muster_domain::{ConversationId, Reach, Standing, TaskId};
 
@@ -13,7 +13,11 @@ impl Fixture {
         let mut incoming = from(Platform::Telegram, account, text);
         incoming.origin.chat = "-1".into();
         let before = self.said_to(account).await.len();
-        self.receive(Incoming { group: Some(InGroup { name: Some("Team".into()), addressed }), ..incoming }).await;
+        self.receive(Incoming {
+            group: Some(InGroup { name: Some("Team".into()), address: Address::bot_if(addressed) }),
+            ..incoming
+        })
+        .await;
         self.said_to(account).await.split_off(before).join("\n")
     }
 }

@@ -89,7 +89,8 @@ async fn a_code_pairs_once_however_it_is_typed_and_not_when_old() {
 
     let old = fixture.pairing_code(&fixture.owner).await;
     fixture.execute("UPDATE pairing_codes SET expires_at = '2020-01-01T00:00:00+00:00'").await;
-    assert!(fixture.hear("8", &format!("/pair {old}")).await.contains("wrong, used or too old"));
+    assert!(fixture.hear("9", &format!("/pair {old}")).await.contains("wrong, used or too old"));
+    assert_eq!(fixture.hear("9", "/pair guess").await, "", "a stranger who guesses is answered once");
     assert_eq!(accounts::paired(fixture.db(), &fixture.owner).await.unwrap().len(), 1);
 }
 

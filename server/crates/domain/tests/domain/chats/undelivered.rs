@@ -50,7 +50,9 @@ async fn what_a_closed_window_holds_goes_first_when_its_reader_writes_and_a_repl
     fail().await;
     assert_eq!(fixture.undelivered(&fixture.owner).await[0].message.state, MessageState::Held);
 
-    whatsapp("/tasks").await;
+    let mut without_number = from(Platform::WhatsApp, "49", "/tasks");
+    without_number.origin.chat = "DE.1".into();
+    fixture.receive(without_number).await;
     let [held, _answer] = &fixture.deliver(1).await[..] else { panic!() };
     assert_eq!((held.id, &held.external_id), (sent.id, &None));
     fail().await;
