@@ -26,6 +26,7 @@ impl Signal {
                 "{cause} Signal wants a captcha solved: see signal-cli's submitRateLimitChallenge."
             )),
             Some(-32602) if cause.contains("account") => Fault::Settings(format!("{cause} Check SIGNAL_ACCOUNT.")),
+            Some(-1) if cause.contains("textStyle") => Fault::Markup(cause),
             Some(-3 | -32603) => Fault::Passing(cause),
             _ => Fault::Refused(cause),
         }))

@@ -1,10 +1,12 @@
-use muster_chat::render::RichText;
+use muster_chat::render::{Capacity, RichText};
 use muster_domain::chats::literal;
 use muster_domain::pipeline::fenced;
 use muster_testkit::telegram::read_html;
+use muster_testkit::{Sent, discord, signal, slack, whatsapp};
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::RngSeed;
+use proptest::test_runner::{RngSeed, TestCaseResult};
+use serde_json::json;
 
 /// Pieces of Markdown, between commas. `ж` stands for what must not be lost.
 const PIECES: [&str; 4] = [
@@ -28,6 +30,31 @@ proptest! {
             }
             prop_assert_eq!(ink(&parts.iter().map(RichText::text).collect::<String>()), ink(whole.text()));
         }
+    }
+
+    #[test]
+    fn slack_reads_each_part_as_its_text(markdown in markdown(), limit in 40..200usize) {
+        check(Capacity::SLACK, &markdown, limit, |part| {
+            slack::read(&json!({ "text": part.to_slack_text(), "blocks": [part.to_slack_block()] }))
+        })?;
+    }
+
+    #[test]
+    fn whatsapp_reads_each_part_as_its_text(markdown in markdown(), limit in 40..200usize) {
+        check(Capacity::WHATSAPP, &markdown, limit, |part| whatsapp::read(&json!({ "text": { "body": part.to_whatsapp() } })))?;
+    }
+
+    #[test]
+    fn discord_reads_each_part_as_its_text(markdown in markdown(), limit in 40..200usize) {
+        check(Capacity::DISCORD, &markdown, limit, |part| discord::read(&json!({ "content": part.to_discord() })))?;
+    }
+
+    #[test]
+    fn signal_reads_each_part_as_its_text(markdown in markdown(), limit in 40..200usize) {
+        check(Capacity::SIGNAL, &markdown, limit, |part| {
+            let (message, styles) = part.to_signal();
+            signal::read(&json!({ "message": message, "textStyle": styles }))
+        })?;
     }
 
     #[test]
@@ -59,6 +86,31 @@ proptest! {
         let read = RichText::from_markdown(&fenced(&text));
         prop_assert_eq!(read.text(), text.trim_end());
     }
+}
+
+/// At a small limit, so that the text is cut, and many times over at the real one, which the platform judges.
+fn check(real: Capacity, markdown: &str, limit: usize, read: fn(&RichText) -> Result<Sent, String>) -> TestCaseResult {
+    let small = Capacity { limit, limit_with_buttons: limit, ..real };
+    let times = if limit % 20 == 0 { 100 } else { 1 };
+    for (capacity, markdown) in [(small, markdown.into()), (real, format!("{markdown}\n\n").repeat(times))] {
+        let whole = RichText::from_markdown(&markdown);
+        let parts = capacity.lay_out(&whole, &RichText::default(), false);
+        for part in &parts {
+            prop_assert!((capacity.measure)(part) <= capacity.limit);
+            let read = ink(&read(part).map_err(TestCaseError::fail)?.text);
+            // A platform may have no links or no quotations, which are then spelled out.
+            let (least, most) = (ink(part.text()), ink(part.to_plain().text()));
+            prop_assert!(is_within(&least, &read) && is_within(&read, &most), "{part:?} reads as {read:?}");
+        }
+        prop_assert!(is_within(&ink(whole.text()), &parts.iter().map(RichText::text).collect::<String>()));
+    }
+    Ok(())
+}
+
+/// Whether leaving out some characters of the other gives this text.
+fn is_within(text: &str, other: &str) -> bool {
+    let mut others = other.chars();
+    text.chars().all(|c| others.any(|other| other == c))
 }
 
 fn seeded() -> ProptestConfig {

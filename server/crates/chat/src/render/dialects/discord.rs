@@ -45,16 +45,16 @@ fn escape(text: &str, written: &mut String) {
 
 fn wrap(style: &Style, inner: &str) -> String {
     match style {
-        Style::Bold => around_lines("**", inner),
-        Style::Italic => around_lines("_", inner),
-        Style::Struck => around_lines("~~", inner),
+        Style::Bold => around_lines("**", inner, Some('\\')),
+        Style::Italic => around_lines("_", inner, Some('\\')),
+        Style::Struck => around_lines("~~", inner, Some('\\')),
         Style::Code if inner.contains('`') => format!("`` {} ``", backticks_apart(inner, "``")),
         Style::Code => format!("`{inner}`"),
         Style::CodeBlock { language } => {
             format!("```{}\n{}\n```", language.as_deref().unwrap_or_default(), backticks_apart(inner, "```"))
         }
         Style::Quote => quotation(inner),
-        Style::Link(url) if names(inner.trim_matches(['<', '>']), url) => format!("<{url}>"),
+        Style::Link(url) if names(inner.trim_matches(['<', '>']), url) => inner.into(),
         // A label shows its backslashes, and must hold neither a line break nor an address.
         Style::Link(url) if inner.contains(['\\', '<', '\n']) => format!("{inner} (<{url}>)"),
         Style::Link(url) => format!("[{inner}](<{url}>)"),

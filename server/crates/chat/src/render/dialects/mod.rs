@@ -99,10 +99,12 @@ fn names(label: &str, url: &Url) -> bool {
     Url::parse(label).is_ok_and(|label| label == *url)
 }
 
-/// Marks each line by itself, inside its white space, for platforms that see no emphasis otherwise.
-fn around_lines(mark: &str, text: &str) -> String {
+/// Marks each line by itself, inside its white space, for platforms that see no emphasis otherwise. A line in which
+/// the mark stands unescaped, as it may in code or an address, goes without: the emphasis would end there.
+fn around_lines(mark: &str, text: &str, escape: Option<char>) -> String {
+    let is_bare = |words: &str, at: usize| escape.is_none_or(|escape| !words[..at].ends_with(escape));
     let marked = text.split('\n').map(|line| match line.trim() {
-        "" => line.to_owned(),
+        words if words.is_empty() || words.match_indices(&mark[..1]).any(|(at, _)| is_bare(words, at)) => line.into(),
         words => line.replacen(words, &format!("{mark}{words}{mark}"), 1),
     });
     marked.collect::<Vec<_>>().join("\n")
