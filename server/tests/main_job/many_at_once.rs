@@ -2,8 +2,8 @@ use std::collections::HashSet;
 use std::process::Command;
 
 use futures::future::join_all;
-use muster_testkit::{Hold, Reply, Repo, Role};
-use serde_json::json;
+use muster_testkit::{Hold, Reply, Repo, Role, eventually};
+use serde_json::{Value, json};
 
 use crate::{GREETING, Shop, reason, run_title, setup, title, welcome};
 
@@ -37,21 +37,19 @@ async fn of_twenty_tasks_at_once_every_commit_that_lands_passes_and_no_work_is_l
     hold.release();
     join_all(tasks.iter().map(|task| world.await_approval(task))).await;
 
-    let approve_until_merged = tasks.iter().map(async |task| {
-        let mut approvals = 0;
-        while world
-            .await_state(task, "ask or end", |state| {
-                !state["pendingApproval"].is_null() || state["status"] == "COMPLETED"
-            })
-            .await["status"]
-            != "COMPLETED"
-        {
-            world.approve(&world.await_approval(task).await).await;
-            approvals += 1;
+    // They take turns, so the last may wait long. It is the line as a whole that must keep moving.
+    let (mut approvals, asks) = ([0; 20], |state: &Value| !state["pendingApproval"].is_null());
+    let next_to_ask = async || {
+        let states = join_all(tasks.iter().map(|task| world.state(task))).await;
+        let asking: Vec<_> = (0..20).filter(|&number| asks(&states[number])).collect();
+        (!asking.is_empty() || states.iter().all(|state| state["status"] == "COMPLETED")).then_some(asking)
+    };
+    while let asking @ [_, ..] = &eventually("a task to ask, or all to end", &next_to_ask).await[..] {
+        for &number in asking {
+            world.approve(&world.await_approval(&tasks[number]).await).await;
+            approvals[number] += 1;
         }
-        approvals
-    });
-    let approvals = join_all(approve_until_merged).await;
+    }
     assert_eq!(approvals[14..], [1; 6], "a clean update keeps its approval");
     assert_eq!(approvals[..7].iter().sum::<usize>(), 13, "they take turns, so none resolves twice");
     assert_eq!(approvals[7..14].iter().sum::<usize>(), 13, "all but the first to take the port went back");

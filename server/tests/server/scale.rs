@@ -34,7 +34,7 @@ async fn multiply(database: &mut SqliteConnection) {
     let columns = "kind, topic, actor, summary, for_admins, workspace_id, created_at";
     let hundred_more = "UPDATE copies SET id = id + 100; INSERT INTO tasks SELECT * FROM copies;";
     let script = format!(
-        "BEGIN;
+        "BEGIN IMMEDIATE;
         CREATE TEMP TABLE copies AS SELECT * FROM tasks;
         {}
         UPDATE task_counts SET count = count * 100;
