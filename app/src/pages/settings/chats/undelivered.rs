@@ -49,7 +49,7 @@ pub(super) fn view(data: Memo<Own>) -> AnyView {
         <Show when=move || !all().nodes.is_empty()>
             <Section title="Not delivered">
                 <div class="rows">{each(move || all().nodes, |message| format!("{}{}", message.id.inner(), message.held), row)}</div>
-                <p class="muted">{move || all().page_info.next().map(|_| "Older ones appear as you deal with these.")}</p>
+                {move || all().page_info.next().map(|_| view! { <p class="muted">"Older ones appear as you deal with these."</p> })}
             </Section>
         </Show>
     }
