@@ -103,3 +103,21 @@ async fn the_card_of_a_task_at_its_cap_raises_the_cap_that_stopped_it() {
     ana.hears("It greets.").await;
     ana.hears_where("the card without its buttons", |sent| sent.id == card.id && sent.buttons.is_empty()).await;
 }
+
+#[tokio::test]
+async fn a_reply_after_the_merge_starts_a_task_whose_agent_knows_what_was_merged() {
+    let shop = Shop::open().await;
+    let (world, ana) = (&shop.world, shop.world.pair(7).await);
+    ana.say("/task Friendlier greeting");
+    ana.press("Approve").await;
+    let merged = ana.hears("Merged").await;
+    // By its answer, Muster has stored which message that was.
+    ana.say("/budget");
+    ana.hears("Spent today").await;
+
+    ana.reply(&merged, "Sign it too");
+    ana.hears("Created #3 Sign it too, which follows #1.").await;
+    let brief = world.model.await_request(Role::Coder, |request| request.mentions("Sign it too")).await;
+    let told = [&*shop.repo.head(), "changed greeting.txt", "Made it warmer.", "Friendlier greeting"];
+    assert!(told.iter().all(|part| brief.mentions(part)), "{}", brief.prompt());
+}

@@ -125,3 +125,17 @@ async fn work_that_comes_after_the_merge_gets_a_pull_request_of_its_own() {
     mall.merge(&revert, PULL + 2).await;
     assert_eq!(mall.shop.repo.git(&["diff", "main", &format!("{first}^")]), "", "both merges are taken back");
 }
+
+#[tokio::test]
+async fn a_reply_in_the_chat_updates_the_open_pull_request() {
+    let mall = Mall::open().await;
+    let ana = mall.world().pair(7).await;
+    let (task, first) = mall.proposed().await;
+    let opened = ana.hears("I have opened its pull request").await;
+    ana.ask("/budget").await;
+
+    ana.reply(&opened, "Mention the coffee.");
+    let second = mall.await_draft(&task, PULL, 2).await;
+    assert!(mall.builds_on(&second, &first.commit) && mall.feedback()[0].ends_with("Mention the coffee."));
+    ana.hears("I have updated its pull request").await;
+}
