@@ -91,7 +91,7 @@ proptest! {
 /// At a small limit, so that the text is cut, and many times over at the real one, which the platform judges.
 fn check(real: Capacity, markdown: &str, limit: usize, read: fn(&RichText) -> Result<Sent, String>) -> TestCaseResult {
     let small = Capacity { limit, limit_with_buttons: limit, ..real };
-    let times = if limit % 20 == 0 { 100 } else { 1 };
+    let times = if limit.is_multiple_of(20) { 100 } else { 1 };
     for (capacity, markdown) in [(small, markdown.into()), (real, format!("{markdown}\n\n").repeat(times))] {
         let whole = RichText::from_markdown(&markdown);
         let parts = capacity.lay_out(&whole, &RichText::default(), false);
