@@ -3,7 +3,7 @@ use std::sync::Arc;
 use muster_domain::chats::{self, Incoming, Origin, accounts, groups};
 use muster_domain::{Result, Store};
 
-use crate::backoff::persist;
+use crate::backoff::{Backoff, persist};
 use crate::fault::Fault;
 use crate::messenger::Messenger;
 use crate::pauses::Pauses;
@@ -30,9 +30,10 @@ impl Connection {
 
     pub(crate) async fn listen(self) {
         let greet = async {
-            let name = persist(&self.status, Direction::Greeting, || self.messenger.introduce()).await?;
+            let introduced = persist(&self.status, Direction::Greeting, || self.messenger.introduce());
+            let Some(name) = introduced.await else { return };
             self.status.name_bot(&name);
-            persist(&self.status, Direction::Greeting, || self.register_commands()).await
+            self.register_commands().await;
         };
         tokio::join!(self.messenger.listen(&self), greet);
     }
@@ -55,14 +56,15 @@ impl Connection {
         Ok(())
     }
 
-    /// The commands can be typed without a menu, so a refusal is no reason to go on trying.
-    async fn register_commands(&self) -> Result<(), Fault> {
-        match self.messenger.register_commands().await {
-            Err(Fault::Markup(cause) | Fault::Refused(cause)) => {
-                self.status.note_error(format!("Its commands could not be registered. {cause}"));
-                Ok(())
+    /// The commands can be typed without a menu, so the platform is not down while this fails.
+    async fn register_commands(&self) {
+        let mut backoff = Backoff::default();
+        while let Err(fault) = self.messenger.register_commands().await {
+            self.status.note_error(format!("Its commands could not be registered. {fault}"));
+            if !matches!(fault, Fault::Passing(_) | Fault::Limited { .. }) {
+                return;
             }
-            other => other,
+            backoff.wait(fault.retry_after()).await;
         }
     }
 

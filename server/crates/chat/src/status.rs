@@ -18,7 +18,7 @@ pub(crate) struct Status {
 pub(crate) enum Direction {
     Receiving,
     Sending,
-    /// Learning who the bot is, and setting up its commands.
+    /// Learning who the bot is.
     Greeting,
 }
 

@@ -74,7 +74,8 @@ impl Api {
         let answer: Answer<T> =
             serde_json::from_str(&String::from_utf8_lossy(&reply.body)).map_err(|_| unreadable())?;
         if answer.ok {
-            return answer.result.ok_or_else(unreadable);
+            // The call has had its effect, so a missing result is no failure where none is needed.
+            return answer.result.or_else(|| T::deserialize(Value::Null).ok()).ok_or_else(unreadable);
         }
         let code = answer.error_code.unwrap_or(reply.status.as_u16());
         let cause = format!("Telegram answered {code}: {}", self.http.quote(&answer.description));
