@@ -62,6 +62,7 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                     <Route path=path!("/settings/chats") view=ChatsPage />
                     <Route path=path!("/settings/models") view=ModelsPage />
                     <Route path=path!("/settings/people") view=PeoplePage />
+                    <Route path=path!("/settings/programs") view=ProgramsPage />
                     <Route path=path!("/settings/tokens") view=TokensPage />
                     <Route path=path!("/setup/model") view=SetupModelPage />
                     <Route path=path!("/setup/repository") view=SetupRepositoryPage />

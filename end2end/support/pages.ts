@@ -268,6 +268,17 @@ export const PAGES: DashboardPage[] = [
     },
   },
   {
+    name: "program settings",
+    heading: "Settings",
+    fill: withWorkspaces("/settings/programs"),
+    rows: sidebarRows,
+    showsRows: false,
+    async press(page) {
+      await button(page, "Claude").click();
+      await expect(page.getByLabel("Sign in with")).toHaveValue("CLAUDE_CODE_OAUTH_TOKEN");
+    },
+  },
+  {
     name: "tokens",
     heading: "Settings",
     fill: withTokens("/settings/tokens"),

@@ -6,6 +6,7 @@ mod columns;
 mod jobs;
 mod money;
 mod people;
+mod programs;
 mod proof;
 mod words;
 mod work;
@@ -34,6 +35,7 @@ impl MigrationTrait for FirstSchema {
     async fn up(&self, schema: &SchemaManager) -> Result<(), DbErr> {
         people::create(schema).await?;
         chats::create(schema).await?;
+        programs::create(schema).await?;
         work::create(schema).await?;
         proof::create(schema).await?;
         money::create(schema).await?;

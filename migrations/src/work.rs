@@ -101,8 +101,10 @@ async fn agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("instructions"),
             boolean("offline"),
             big_integer_null("model_id"),
+            big_integer_null("program_id"),
         ],
     )
+    .refer("program_id", "programs")
     .refer("model_id", "models")
     .index(&["role"])
     .index(&["role_name"])

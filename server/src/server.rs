@@ -70,8 +70,15 @@ impl Server {
         let webhooks = chats.webhooks().merge(github.webhook(store.clone()));
         let crew = Crew::open(store.clone(), models.clone(), model, github, &storage.folder).await?;
         let worker = chats.register(crew.register(Worker::new(store.clone(), workers)));
-        let backend =
-            Backend { store, models, repositories: crew.clone(), handbook: crew, chats: Arc::new(chats.clone()), demo };
+        let backend = Backend {
+            store,
+            models,
+            programs: crew.clone(),
+            repositories: crew.clone(),
+            handbook: crew,
+            chats: Arc::new(chats.clone()),
+            demo,
+        };
         Ok(Self { address, listener, public_url, backend, chats, webhooks, worker, stop })
     }
 

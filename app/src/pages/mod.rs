@@ -22,7 +22,7 @@ pub(crate) use artifacts::{ArtifactPage, ArtifactsPage};
 pub(crate) use board::BoardPage;
 pub(crate) use chat::ChatPage;
 pub(crate) use overview::OverviewPage;
-pub(crate) use settings::{AccountPage, AuditPage, ChatsPage, ModelsPage, PeoplePage, TokensPage};
+pub(crate) use settings::{AccountPage, AuditPage, ChatsPage, ModelsPage, PeoplePage, ProgramsPage, TokensPage};
 pub(crate) use setup::{SetupModelPage, SetupRepositoryPage};
 pub(crate) use sign_in::{JoinPage, LoginPage, SetupOwnerPage};
 pub(crate) use spend::SpendPage;

@@ -31,6 +31,10 @@ pub(crate) fn SetupModelPage() -> impl IntoView {
                         {move || if model.read().is_some() { "Continue" } else { "Skip for now" }}
                     </a>
                 </ModelForm>
+                <p class="muted">
+                    "No key? Agents can run on " <a href="/settings/programs">"Claude Code, Codex or Gemini CLI"</a>
+                    " instead."
+                </p>
             </Page>
         }
     })

@@ -20,6 +20,7 @@ mod odd_repositories;
 mod permits;
 mod pipeline;
 mod plans;
+mod programs;
 mod pull_requests;
 mod random_kills;
 mod stages;

@@ -17,6 +17,7 @@ pub(super) struct Agent {
     pub(super) name: String,
     pub(super) role: String,
     pub(super) model_id: Option<Id>,
+    pub(super) program_id: Option<Id>,
     pub(super) status: AgentStatus,
     pub(super) capabilities: Vec<String>,
     pub(super) instructions: String,
@@ -79,7 +80,8 @@ impl Agent {
             AgentStatus::Offline => (Tone::NeedsYou, "Offline"),
         };
         let role = Some(words::role(&self.role)).filter(|role| !role.eq_ignore_ascii_case(&self.name));
-        let about = role.into_iter().chain(roster.models.name(&self.model_id)).collect::<Vec<_>>().join(" · ");
+        let runs_on = roster.models.program_name(&self.program_id).or_else(|| roster.models.name(&self.model_id));
+        let about = role.into_iter().chain(runs_on).collect::<Vec<_>>().join(" · ");
         view! {
             <div class="identity">
                 <p class="title">{self.name.clone()} <Badge tone text /></p>
@@ -109,7 +111,7 @@ impl Agent {
             Some(time) => view! { "Last step " <Ago time /> }.into_any(),
             None => "No step yet".into_any(),
         };
-        let spent = self.spent_this_month.filter(|spend| spend.tokens > 0.0);
+        let spent = self.spent_this_month.filter(|spend| spend.tokens > 0.0 || spend.dollars > 0.0);
         view! {
             <div class="record">
                 <p>{heartbeat}</p>

@@ -22,6 +22,7 @@ struct Creating {
     name: String,
     role: String,
     model_id: Option<Id>,
+    program_id: Option<Id>,
     capabilities: Option<Vec<String>>,
     instructions: Option<String>,
 }
@@ -29,7 +30,10 @@ struct Creating {
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Creating")]
 struct CreateAgent {
-    #[arguments(name: $name, role: $role, modelId: $model_id, capabilities: $capabilities, instructions: $instructions)]
+    #[arguments(
+        name: $name, role: $role, modelId: $model_id, programId: $program_id, capabilities: $capabilities,
+        instructions: $instructions
+    )]
     #[cynic(rename = "createAgent", alias)]
     _created: api::Agent,
 }
@@ -60,14 +64,22 @@ struct UpdateAgent {
 #[derive(QueryVariables)]
 struct Giving {
     id: Id,
-    model_id: Option<Id>,
+    given: Option<Id>,
 }
 
 #[derive(QueryFragment)]
 #[cynic(graphql_type = "Mutation", variables = "Giving")]
 struct SetAgentModel {
-    #[arguments(id: $id, modelId: $model_id)]
+    #[arguments(id: $id, modelId: $given)]
     #[cynic(rename = "setAgentModel", alias)]
+    _given: api::Agent,
+}
+
+#[derive(QueryFragment)]
+#[cynic(graphql_type = "Mutation", variables = "Giving")]
+struct SetAgentProgram {
+    #[arguments(id: $id, programId: $given)]
+    #[cynic(rename = "setAgentProgram", alias)]
     _given: api::Agent,
 }
 
@@ -94,12 +106,17 @@ pub(super) fn AgentForm(
             view! { <Field fields name="role" label="Role" input value="coder" /> }.into_any()
         }
     };
+    let runs_on = old
+        .as_ref()
+        .is_none_or(|old| old.role != CONCIERGE)
+        .then(|| roster.models.program_field(fields, old.as_ref().and_then(|old| old.program_id.clone())));
     let inputs = view! {
         <Field fields name="name" label="Name" value=text(|old| old.name.clone()) required=true />
         <div class="pair">
             {standing}
             {roster.models.field(fields, old.as_ref().and_then(|old| old.model_id.clone()), "Its role's model")}
         </div>
+        {runs_on}
         <Field
             fields
             name="capabilities"
@@ -119,10 +136,8 @@ pub(super) fn AgentForm(
     let label = if old.is_some() { "Save" } else { "Create agent" };
     let save = move || match &old {
         Some(old) => {
-            let (id, old_model) = (old.id.clone(), old.model_id.clone());
-            fields
-                .mutation
-                .tell_then(update(fields, old, editing.revision()), move || give_model(fields, id, old_model, editing));
+            let (operation, old) = (update(fields, old, editing.revision()), old.clone());
+            fields.mutation.tell_then(operation, move || give_model(fields, old, editing));
         }
         None => fields.mutation.tell_then(create(fields), move || editing.finish()),
     };
@@ -139,6 +154,7 @@ fn create(fields: Fields) -> Operation<CreateAgent, Creating> {
         name: fields.text("name"),
         role: fields.text("role"),
         model_id: Models::chosen(fields),
+        program_id: fields.filled("programId").map(Id::new),
         capabilities: Some(fields.items("capabilities", &[','])),
         instructions: fields.filled("instructions"),
     })
@@ -158,11 +174,21 @@ fn update(fields: Fields, old: &Agent, revision: String) -> Operation<UpdateAgen
 }
 
 /// In a request of its own, since the server goes on to a mutation's second field after refusing its first.
-fn give_model(fields: Fields, id: Id, old: Option<Id>, editing: DialogState) {
+fn give_model(fields: Fields, old: Agent, editing: DialogState) {
     match Models::chosen(fields) {
-        model_id if model_id == old => editing.finish(),
-        model_id => {
-            let operation = Operation::<SetAgentModel, _>::mutation(Giving { id, model_id });
+        given if given == old.model_id => give_program(fields, old, editing),
+        given => {
+            let operation = Operation::<SetAgentModel, _>::mutation(Giving { id: old.id.clone(), given });
+            fields.mutation.tell_then(operation, move || give_program(fields, old, editing));
+        }
+    }
+}
+
+fn give_program(fields: Fields, old: Agent, editing: DialogState) {
+    match fields.filled("programId").map(Id::new) {
+        given if given == old.program_id => editing.finish(),
+        given => {
+            let operation = Operation::<SetAgentProgram, _>::mutation(Giving { id: old.id, given });
             fields.mutation.tell_then(operation, move || editing.finish());
         }
     }

@@ -1,4 +1,4 @@
-//! The models that an agent or a role can be given.
+//! The models that an agent or a role can be given, and the programs that an agent can run as.
 
 use cynic::{Id, Operation, QueryFragment};
 use leptos::prelude::*;
@@ -6,12 +6,14 @@ use leptos::prelude::*;
 use crate::{
     api::{Query, schema},
     components::{Field, Fields, Input, Model},
+    pages::settings::Program,
 };
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query")]
 struct Connected {
     models: Vec<Model>,
+    programs: Vec<Program>,
 }
 
 /// Only admins may read them. For anyone else there are none.
@@ -20,8 +22,11 @@ pub(super) struct Models(ReadSignal<Option<Connected>>);
 
 impl Models {
     pub(super) fn view(render: impl FnOnce(Self) -> AnyView + Send + 'static) -> AnyView {
-        Query::new(|| Operation::<Connected>::query(()), |change| change.is_about("model"))
-            .settled(|data| render(Self(data)))
+        Query::new(
+            || Operation::<Connected>::query(()),
+            |change| change.is_about("model") || change.is_about("program"),
+        )
+        .settled(|data| render(Self(data)))
     }
 
     pub(super) fn name(self, id: &Option<Id>) -> Option<String> {
@@ -39,6 +44,22 @@ impl Models {
 
     pub(super) fn chosen(fields: Fields) -> Option<Id> {
         fields.filled("modelId").map(Id::new)
+    }
+
+    pub(super) fn program_name(self, id: &Option<Id>) -> Option<String> {
+        self.programs().into_iter().find(|program| Some(&program.id) == id.as_ref()).map(|program| program.name)
+    }
+
+    pub(super) fn program_field(self, fields: Fields, chosen: Option<Id>) -> AnyView {
+        let mut choices = vec![(String::new(), "Its model".into())];
+        choices.extend(self.programs().into_iter().map(|program| (program.id.into_inner(), program.name)));
+        let (value, hint) = (chosen.map(Id::into_inner).unwrap_or_default(), "Add a coding program in Settings.");
+        let hint = if choices.len() == 1 { hint } else { "A program calls no model of Muster's." };
+        view! { <Field fields name="programId" label="Runs on" input=Input::Choice(choices) value hint /> }.into_any()
+    }
+
+    fn programs(self) -> Vec<Program> {
+        self.0.get().map(|connected| connected.programs).unwrap_or_default()
     }
 
     fn all(self) -> Vec<Model> {

@@ -55,7 +55,7 @@ fn face(task: Card) -> impl IntoView {
         {line}
         <footer>
             <span class="agent doing">{task.agent.map_or_else(|| "Unassigned".into(), |agent| agent.name)}</span>
-            <span class="cost">{(task.spend.tokens > 0.0).then(|| task.spend.cost())}</span>
+            <span class="cost">{(task.spend.tokens > 0.0 || task.spend.dollars > 0.0).then(|| task.spend.cost())}</span>
         </footer>
     }
 }

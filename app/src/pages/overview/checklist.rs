@@ -60,7 +60,11 @@ pub(super) fn checklist(steps: &[FirstStep]) -> AnyView {
 impl FirstStepKind {
     fn words(self) -> (&'static str, &'static str, &'static str) {
         match self {
-            Self::Model => ("Connect a model", "Anthropic, OpenAI or a compatible server.", "/setup/model"),
+            Self::Model => (
+                "Connect a model",
+                "Anthropic, OpenAI or a compatible server. Or a program, such as Claude Code.",
+                "/setup/model",
+            ),
             Self::Workspace => ("Add a repository", "With the command that checks it.", "/setup/repository"),
             Self::Task => ("Ask for a change", "Tell the concierge what you want, in your own words.", "/chat"),
             Self::Completion => ("Approve the result", "It comes to you checked and reviewed.", "/approvals"),

@@ -7,6 +7,7 @@ mod fallbacks;
 mod invitations;
 mod models;
 mod people;
+mod programs;
 mod reach;
 mod tokens;
 
@@ -17,17 +18,19 @@ use icondata_lu::LuLock;
 use leptos::prelude::*;
 pub(crate) use models::ModelsPage;
 pub(crate) use people::PeoplePage;
+pub(crate) use programs::{Program, ProgramsPage};
 pub(crate) use tokens::TokensPage;
 
 use crate::{components::*, http_status::set_status};
 
 /// Each with its address, and whether it is for admins.
-const TABS: [(&str, &str, bool); 7] = [
+const TABS: [(&str, &str, bool); 8] = [
     ("Account", "/settings", false),
     ("Chats", "/settings/chats", false),
     ("Tokens", "/settings/tokens", false),
     ("People", "/settings/people", true),
     ("Models", "/settings/models", true),
+    ("Programs", "/settings/programs", true),
     ("Budgets", "/spend#caps", true),
     ("Audit log", "/settings/audit", true),
 ];

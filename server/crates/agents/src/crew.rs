@@ -12,6 +12,7 @@ use reqwest::Url;
 use secrecy::{ExposeSecret, SecretString};
 use tokio::sync::OnceCell;
 
+use crate::acp::Stays;
 use crate::models::Model;
 use crate::roles::{Guides, Roles};
 use crate::runner::ModelNotes;
@@ -25,6 +26,7 @@ pub struct Crew {
     pub(crate) github: Arc<dyn GitHub>,
     pub(crate) roles: Roles,
     pub(crate) guides: Guides,
+    pub(crate) stays: Stays,
     pub(crate) store: Store,
     pub(crate) workbench: Workbench,
     sandbox_proven: OnceCell<()>,
@@ -48,6 +50,7 @@ impl Crew {
             model_notes: ModelNotes::default(),
             roles: Roles::new(data_folder.join("roles")),
             guides: Guides::default(),
+            stays: Stays::default(),
             workbench,
             sandbox_proven: OnceCell::new(),
         }))

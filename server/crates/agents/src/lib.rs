@@ -5,9 +5,11 @@
 
 pub mod models;
 
+mod acp;
 mod concierge;
 mod crew;
 mod halt;
+mod mcp;
 mod probes;
 mod roles;
 mod runner;

@@ -41,6 +41,7 @@ ids! {
     InvitationId,
     ModelId,
     PersonId,
+    ProgramId,
     ReceiptId,
     ReviewId,
     RoleId,

@@ -22,6 +22,7 @@ pub mod overview;
 pub mod paths;
 pub mod people;
 pub mod pipeline;
+pub mod programs;
 pub mod pulls;
 pub mod receipts;
 pub mod runs;

@@ -53,7 +53,7 @@ pub async fn problems(
 ) -> Result<Vec<Problem>> {
     let mut problems = Vec::new();
     if actor.may(Right::Administer) {
-        let model = (!models.is_set().await?).then(|| (ProblemKind::NoModel, NONE_SET.into()));
+        let model = (!can_work(db, models).await?).then(|| (ProblemKind::NoModel, NONE_SET.into()));
         let sandbox = probe.sandbox_problem().await.map(|problem| (ProblemKind::NoSandbox, problem));
         let chats = chats.report(actor)?.into_iter().filter_map(|(service, health)| {
             Some((ProblemKind::ChatDown, format!("{service} is down. {}", health.problem?)))
@@ -100,7 +100,7 @@ pub async fn first_steps(db: &Db, models: &Models, actor: &Actor) -> Result<Vec<
     }
     let (one, any_task) = (PageRequest::first(1), TaskFilter::default());
     let (model, workspaces, tasks, chat, people, invitations) = tokio::try_join!(
-        models.is_set(),
+        can_work(db, models),
         workspaces::list(db, actor, &one),
         tasks::count_by_status(db, actor, &any_task),
         accounts::any_paired(db),
@@ -115,6 +115,11 @@ pub async fn first_steps(db: &Db, models: &Models, actor: &Actor) -> Result<Vec<
         (FirstStep::Chat, chat),
         (FirstStep::Team, people.has_more || !invitations.is_empty()),
     ])
+}
+
+/// Agents that run as programs need no model.
+async fn can_work(db: &Db, models: &Models) -> Result<bool> {
+    Ok(models.is_set().await? || !agents::program::users(db).await?.is_empty())
 }
 
 /// The tasks that hold a worker, and have long shown no sign of life.

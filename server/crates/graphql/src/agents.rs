@@ -1,13 +1,13 @@
 use async_graphql::{Context, Enum, ID, InputObject, Object};
 use chrono::{DateTime, Utc};
 use muster_domain::agents::{self, AgentChanges, NewAgent};
-use muster_domain::{AgentId, Db, Result, Right, money, runs, tasks};
+use muster_domain::{Actor, AgentId, Db, Result, Right, Tx, money, runs, tasks};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, known, sought};
 use crate::money::Spend;
 use crate::tasks::{Task, TaskCount};
-use crate::{limits, models};
+use crate::{limits, models, programs};
 
 #[derive(Default)]
 pub(crate) struct AgentQuery;
@@ -39,13 +39,19 @@ impl AgentMutation {
         name: String,
         role: String,
         model_id: Option<ID>,
+        program_id: Option<ID>,
         capabilities: Option<Vec<String>>,
         instructions: Option<String>,
         idempotency_key: Option<String>,
     ) -> Result<Agent> {
         let (capabilities, instructions) = (capabilities.unwrap_or_default(), instructions.unwrap_or_default());
         let new = NewAgent { name, role, model: models::optional(model_id)?, capabilities, instructions };
-        ctx.create(idempotency_key, async move |tx, actor| agents::create(&tx, &actor, new).await).await.map(Into::into)
+        let program = programs::optional(program_id)?;
+        let create = async move |tx: Tx, actor: Actor| match agents::create(&tx, &actor, new).await? {
+            agent if program.is_some() => agents::program::set(&tx, &actor, agent.id, program).await,
+            agent => Ok(agent),
+        };
+        ctx.create(idempotency_key, create).await.map(Into::into)
     }
 
     async fn update_agent(&self, ctx: &Context<'_>, input: UpdateAgentInput) -> Result<Agent> {
@@ -110,6 +116,11 @@ impl Agent {
     /// Without one, it uses its role's.
     async fn model_id(&self) -> Option<ID> {
         self.0.model_id.map(Into::into)
+    }
+
+    /// With one, it runs as that program, and calls no model.
+    async fn program_id(&self) -> Option<ID> {
+        self.0.program_id.map(Into::into)
     }
 
     /// What it is good at, in lower case. The concierge chooses by these.

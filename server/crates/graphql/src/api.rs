@@ -14,6 +14,7 @@ use crate::models::{ModelMutation, ModelQuery};
 use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
 use crate::overview::OverviewQuery;
 use crate::people::{PeopleMutation, PeopleQuery, ViewerMutation, ViewerQuery};
+use crate::programs::{ProgramMutation, ProgramQuery};
 use crate::receipts::ReceiptQuery;
 use crate::roles::{RoleMutation, RoleQuery};
 use crate::tasks::{TaskMutation, TaskQuery};
@@ -81,6 +82,7 @@ struct Query(
     EventQuery,
     ChatQuery,
     ModelQuery,
+    ProgramQuery,
     SpendQuery,
     CapQuery,
     PriceQuery,
@@ -100,6 +102,7 @@ struct Mutation(
     ApprovalMutation,
     ChatMutation,
     ModelMutation,
+    ProgramMutation,
     ViewerMutation,
     AgentMutation,
     InstallationMutation,

@@ -9,6 +9,7 @@ use muster_domain::agents::roles::Handbook;
 use muster_domain::chats::settings::Switchboard;
 use muster_domain::idempotency::{self, Creatable, IdempotencyKey};
 use muster_domain::models::Models;
+use muster_domain::programs::ProgramProbe;
 use muster_domain::workspaces::RepositoryProbe;
 use muster_domain::{Actor, Db, Error, Result, Store, Tx};
 
@@ -16,6 +17,7 @@ use muster_domain::{Actor, Db, Error, Result, Store, Tx};
 pub struct Backend {
     pub store: Store,
     pub models: Models,
+    pub programs: Arc<dyn ProgramProbe>,
     pub repositories: Arc<dyn RepositoryProbe>,
     pub handbook: Arc<dyn Handbook>,
     pub chats: Arc<dyn Switchboard>,

@@ -27,6 +27,7 @@ mod money;
 mod overview;
 mod page;
 mod people;
+mod programs;
 mod receipts;
 mod roles;
 mod tasks;

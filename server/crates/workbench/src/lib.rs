@@ -47,7 +47,8 @@ pub use network::{HostPattern, Hosts, InvalidHost, Network, Policy, Refusal, Ref
 pub use project::{Fingerprint, ManifestChange, is_manifest};
 pub use repository::{Landing, MergeStyle, Published, Repository, Target, Updated};
 pub use sandbox::{
-    Access, Command, Confinement, Ending, FLOOD_BYTES, Limits, MOUNT_POINT, Outcome, Sandbox, SandboxError,
+    Access, Command, Confinement, Ending, Exit, FLOOD_BYTES, Limits, MOUNT_POINT, Outcome, Process, Program, Sandbox,
+    SandboxError, Started,
 };
 pub use source::{Credential, Source};
 pub use workbench::Workbench;

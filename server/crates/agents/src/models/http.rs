@@ -68,7 +68,7 @@ impl Model for HttpModel {
     }
 }
 
-fn show(text: &str, writing: &watch::Sender<String>) {
+pub(crate) fn show_writing(text: &str, writing: &watch::Sender<String>) {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(SHOWN_BYTES))..];
     if *writing.borrow() != end {
         writing.send_modify(|shown| end.clone_into(shown));
@@ -149,7 +149,7 @@ impl HttpModel {
                 break;
             }
             if let Some(writing) = writing {
-                show(reader.text(), writing);
+                show_writing(reader.text(), writing);
             }
         }
         reader.finish().map_err(Fault::in_stream)

@@ -16,6 +16,7 @@ use tokio::sync::watch;
 
 pub use error::{Cost, ErrorKind, ModelError};
 pub use http::HttpModel;
+pub(crate) use http::show_writing;
 
 /// Something that writes the next turn of a transcript.
 #[async_trait]

@@ -83,14 +83,18 @@ impl Runner<'_> {
 
     async fn read_terms(&mut self) -> Result<(), Halt> {
         let (wakes, run) = (self.lease.wakes(), self.transcript.run());
-        let workspace = if let Setting::Task { task, .. } = self.setting { Some(task.workspace_id) } else { None };
-        let payer = Payer { task: run.task_id, workspace, person: run.person_id, agent: run.agent_id };
         let (route, meter) =
-            tokio::try_join!(self.crew.models.route(run.agent_id), Meter::read(self.lease, run.id, payer))?;
+            tokio::try_join!(self.crew.models.route(run.agent_id), Meter::read(self.lease, run.id, self.payer()))?;
         self.terms = Some(Terms { wakes, route: route.into(), meter });
         self.failures.clear();
         self.blind.clear();
         self.take_feedback().await.map(drop)
+    }
+
+    pub(super) fn payer(&self) -> Payer {
+        let run = self.transcript.run();
+        let workspace = if let Setting::Task { task, .. } = self.setting { Some(task.workspace_id) } else { None };
+        Payer { task: run.task_id, workspace, person: run.person_id, agent: run.agent_id }
     }
 
     /// The first model that has not just failed. Once all have, the halt is that of the most hopeful failure.
@@ -184,7 +188,7 @@ impl Runner<'_> {
         self.unblock().await
     }
 
-    async fn unblock(&mut self) -> Result<(), Halt> {
+    pub(super) async fn unblock(&mut self) -> Result<(), Halt> {
         if let Setting::Task { task: &Task { id, .. }, .. } = self.setting
             && std::mem::take(&mut self.blocked)
         {

@@ -163,7 +163,10 @@ impl Runner<'_> {
     }
 
     /// The changes since the last snapshot, or else why they cannot be kept.
-    async fn snapshot_if_allowed(&self, checkout: &Checkout) -> Result<Result<Option<pipeline::Pack>, String>, Halt> {
+    pub(super) async fn snapshot_if_allowed(
+        &self,
+        checkout: &Checkout,
+    ) -> Result<Result<Option<pipeline::Pack>, String>, Halt> {
         let unfit = |error| match error {
             TooLarge { .. } | InSubmodule { .. } => Ok(Err(error.to_string())),
             other => Err(Halt::from(other)),

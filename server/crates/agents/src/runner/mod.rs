@@ -5,6 +5,7 @@ mod calls;
 mod circles;
 mod live_text;
 mod model_notes;
+mod program;
 
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
@@ -112,8 +113,10 @@ impl<'a> Runner<'a> {
                 return Ok(ending);
             }
             let Next::Rest(turn) = self.transcript.next() else {
-                self.ask_model().await?;
-                continue;
+                match self.ask().await? {
+                    Some(ending) => return Ok(ending),
+                    None => continue,
+                }
             };
             let (stop, text) = (turn.stop, turn.text.trim().to_owned());
             match stop {

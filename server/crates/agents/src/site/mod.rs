@@ -53,12 +53,19 @@ impl<'a> Site<'a> {
     /// On first use it is set to the last recorded step, which discards what an interrupted one left behind.
     pub(crate) async fn checkout(&self) -> Result<&Arc<Checkout>, Halt> {
         let open = async || {
+            self.crew.stays.vacate(self.task).await;
             let task = tasks::get(self.lease.db(), self.task).await?;
             let base = base_of(&task)?;
             let work = self.work(base, task.work_commit.as_deref().unwrap_or(base)).await?;
             Ok(Arc::new(self.repository.checkout(&self.name(), &work).await?))
         };
         self.checkout.get_or_try_init(open).await
+    }
+
+    /// Takes over the checkout in which a program has waited, as it is.
+    pub(crate) fn adopt(&self, checkout: Arc<Checkout>) {
+        // Had one been opened here, that would have ended the program.
+        drop(self.checkout.set(checkout));
     }
 
     /// For a task with no work yet, so that its first run need not wait. If it fails, the first tool to need it says so.
@@ -102,6 +109,7 @@ impl<'a> Site<'a> {
 
     /// Removes the task's checkout and its own caches.
     pub(crate) async fn clear_away(&self) -> Result<(), Halt> {
+        self.crew.stays.vacate(self.task).await;
         self.crew.workbench.remove_caches(&self.cache_name(true)).await?;
         match self.checkout.get() {
             Some(checkout) => Ok(checkout.remove().await?),

@@ -55,6 +55,7 @@ pub async fn create(tx: &Tx, actor: &Actor, new: NewAgent) -> Result<Agent> {
         instructions: Set(INSTRUCTIONS.or_empty(&new.instructions)?),
         offline: Set(false),
         model_id: Set(new.model),
+        program_id: Set(None),
     };
     let agent = row.insert(tx.db()).await?;
     let summary = format!("added the {} {}", agent.role_name, agent.name);

@@ -1,6 +1,7 @@
 //! Agents: named holders of a role.
 
 mod manage;
+pub mod program;
 mod record;
 mod role;
 pub mod roles;

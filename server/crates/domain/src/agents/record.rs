@@ -1,7 +1,7 @@
 use sea_orm::entity::prelude::*;
 
 use super::Role;
-use crate::{AgentId, ModelId, Revision};
+use crate::{AgentId, ModelId, ProgramId, Revision};
 
 #[derive(Clone, Debug, PartialEq, DeriveEntityModel)]
 #[sea_orm(table_name = "agents")]
@@ -20,6 +20,8 @@ pub struct Model {
     pub offline: bool,
     /// Without one, it uses its role's.
     pub model_id: Option<ModelId>,
+    /// With one, that does its work, and no model is called.
+    pub program_id: Option<ProgramId>,
 }
 crate::store::entity!();
 

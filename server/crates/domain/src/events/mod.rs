@@ -1,10 +1,12 @@
 //! The append-only activity log, and how to follow it live.
 
 mod follow;
+mod news;
 mod record;
 
 use chrono::Utc;
 pub use follow::{Progress, Writing, follow, follow_progress, follow_writing, tell_writing};
+pub use news::News;
 pub use record::Model as Event;
 use record::{ActiveModel, Column, Entity};
 use sea_orm::ActiveValue::Set;

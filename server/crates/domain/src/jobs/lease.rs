@@ -74,6 +74,11 @@ impl Lease {
         self.draining.is_cancelled()
     }
 
+    /// Ends once it [is draining](Self::is_draining).
+    pub async fn draining(&self) {
+        self.draining.cancelled().await;
+    }
+
     /// Says that the job got somewhere, so earlier failures stop counting towards giving it up.
     pub fn advanced(&self) {
         self.news.advanced.store(true, Ordering::Relaxed);

@@ -74,11 +74,23 @@ impl Meter {
         Ok(Self { payer, run, claim: lease.claim(), caps: caps::of_payer(lease.db(), payer).await?.into() })
     }
 
+    /// A test counts as a call of the concierge's. No cap refuses it: it is how an admin mends things. It belongs to
+    /// no run, so only the tallies keep it.
+    pub(super) async fn for_test(db: &Db, person: PersonId) -> Result<Self> {
+        let payer =
+            Payer { task: None, workspace: None, person, agent: agents::holding(db, Role::Concierge).await?.id };
+        Ok(Self { payer, run: RunId(0), claim: (0, 0), caps: Arc::new([]) })
+    }
+
     fn reservation(&self, quote: &Quote, id: i64, output_tokens: i64) -> Call {
         // Any of the input may turn out to be a cache write.
         let most = quote.tariff.at(quote.input_tokens).map(|price| {
             cost([(quote.input_tokens, price.input.max(price.cache_write)), (output_tokens, price.output)])
         });
+        Call { input_tokens: quote.input_tokens, output_tokens, cost: most, ..self.empty_call(quote.model.clone(), id) }
+    }
+
+    pub(super) fn empty_call(&self, model: String, id: i64) -> Call {
         Call {
             run_id: self.run,
             id,
@@ -86,20 +98,20 @@ impl Meter {
             workspace_id: self.payer.workspace,
             person_id: self.payer.person,
             agent_id: self.payer.agent,
-            model: quote.model.clone(),
+            model,
             state: CallState::Open,
-            input_tokens: quote.input_tokens,
+            input_tokens: 0,
             cache_read_tokens: 0,
             cache_write_tokens: 0,
-            output_tokens,
-            cost: most,
+            output_tokens: 0,
+            cost: None,
             job_id: Some(self.claim.0),
             job_claim: self.claim.1,
         }
     }
 
     /// Each cap with its tally.
-    fn standing<'a>(
+    pub(super) fn standing<'a>(
         &'a self,
         call: &'a Call,
         tallies: &'a [tally::Model],
@@ -210,13 +222,11 @@ pub(crate) async fn charge_cut_off_calls(tx: &Tx) -> Result<()> {
     Ok(())
 }
 
-/// Counts the test of a model as a call of the concierge's. No cap refuses it: it is how an admin mends a model.
+/// Counts the test of a model.
 pub(crate) async fn charge_test(tx: &Tx, person: PersonId, model: String, usage: Usage) -> Result<()> {
-    let payer = Payer { task: None, workspace: None, person, agent: agents::holding(tx, Role::Concierge).await?.id };
     let quote =
         Quote { tariff: Tariff::of(&model, &prices::all(tx).await?), model, input_tokens: 0, max_output_tokens: 0 };
-    // It belongs to no run, so only the tallies keep it.
-    let meter = Meter { payer, run: RunId(0), claim: (0, 0), caps: Arc::new([]) };
+    let meter = Meter::for_test(tx, person).await?;
     let mut entries = Entries::default();
     entries.charge(
         &Bill::used(meter.reservation(&quote, Utc::now().timestamp_micros(), 0), &quote.tariff, usage, true).settled,
@@ -237,20 +247,7 @@ async fn fit(tx: &Tx, meter: &Meter, quote: &Quote, wanted: Call) -> Result<Gran
 
     let least = MIN_OUTPUT_TOKENS.min(quote.max_output_tokens);
     if let Some((cap, tally)) = breaks(&with_output(least), false) {
-        // Everyone in the task's workspace reads this, and the use of any other cap tells of other workspaces.
-        let is_own = matches!(cap.scope, Scope::Task | Scope::Workspace);
-        let (name, usage) =
-            (cap.name(tx).await?, if is_own { cap.usage(tally.spend()) } else { "too little left".into() });
-        if let Some(task) = meter.payer.task {
-            let capped_by = sea_orm::Set(crate::Json(Some(cap.account())));
-            tasks::change(tx, task, tasks::Changes { capped_by, ..Default::default() }).await?;
-        }
-        let now = Utc::now();
-        let resets_in = cap.period.next_begins(now).and_then(|begins| (begins - now).to_std().ok());
-        return Ok(Grant::Capped {
-            reason: format!("The next call would go over the budget: {name} has {usage}."),
-            resets_in,
-        });
+        return capped(tx, meter, cap, tally).await;
     }
     // The most output that fits, by halving the range in which that lies.
     let (mut fits, mut too_much) = (least, quote.max_output_tokens + 1);
@@ -269,8 +266,21 @@ async fn fit(tx: &Tx, meter: &Meter, quote: &Quote, wanted: Call) -> Result<Gran
     Ok(Grant::Reserved(call))
 }
 
+pub(super) async fn capped(tx: &Tx, meter: &Meter, cap: &Cap, tally: &tally::Model) -> Result<Grant> {
+    // Everyone in the task's workspace reads this, and the use of any other cap tells of other workspaces.
+    let is_own = matches!(cap.scope, Scope::Task | Scope::Workspace);
+    let (name, usage) = (cap.name(tx).await?, if is_own { cap.usage(tally.spend()) } else { "too little left".into() });
+    if let Some(task) = meter.payer.task {
+        let capped_by = sea_orm::Set(crate::Json(Some(cap.account())));
+        tasks::change(tx, task, tasks::Changes { capped_by, ..Default::default() }).await?;
+    }
+    let now = Utc::now();
+    let resets_in = cap.period.next_begins(now).and_then(|begins| (begins - now).to_std().ok());
+    Ok(Grant::Capped { reason: format!("The next call would go over the budget: {name} has {usage}."), resets_in })
+}
+
 /// Whether the cap holds with this much more, and with what is reserved if that is to count.
-fn holds(cap: &Cap, tally: &tally::Model, more: Spend, with_reserved: bool) -> bool {
+pub(super) fn holds(cap: &Cap, tally: &tally::Model, more: Spend, with_reserved: bool) -> bool {
     let (micros, tokens) = if with_reserved { (tally.reserved_micros, tally.reserved_tokens) } else { (0, 0) };
     cap.dollars.is_none_or(|limit| tally.spend().counted().0 + micros + more.counted().0 <= limit.0)
         && cap.tokens.is_none_or(|limit| tally.tokens + tokens + more.tokens <= limit)
@@ -285,7 +295,7 @@ async fn make_room(tx: &Tx, tallies: &[tally::Model]) -> Result<()> {
 }
 
 /// Tells the owner of each cap that this call has taken past the warning share.
-async fn warn(tx: &Tx, meter: &Meter, call: &Call, tallies: &[tally::Model]) -> Result<()> {
+pub(super) async fn warn(tx: &Tx, meter: &Meter, call: &Call, tallies: &[tally::Model]) -> Result<()> {
     let charged = call.spend();
     for (cap, tally) in meter.standing(call, tallies) {
         let now = tally.spend();
@@ -315,7 +325,7 @@ async fn task_of(db: &Db, cap: &Cap, call: &Call) -> Result<Option<tasks::Task>>
     }
 }
 
-async fn record(tx: &Tx, calls: impl IntoIterator<Item = Call>) -> Result<()> {
+pub(super) async fn record(tx: &Tx, calls: impl IntoIterator<Item = Call>) -> Result<()> {
     let rows: Vec<_> = calls.into_iter().map(IntoActiveModel::into_active_model).collect();
     if !rows.is_empty() {
         let outcome = Column::iter().filter(|column| !matches!(column, Column::RunId | Column::Id | Column::TaskId));

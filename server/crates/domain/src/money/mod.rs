@@ -10,6 +10,7 @@ pub mod caps;
 mod meter;
 pub mod prices;
 mod reports;
+mod tab;
 mod tally;
 
 pub use account::{Account, Payer, Period, Scope};
@@ -18,3 +19,4 @@ pub use call::{CallState, Model as Call};
 pub use meter::{Bill, Grant, Meter, Quote};
 pub(crate) use meter::{charge_cut_off_calls, charge_test, exchange};
 pub use reports::{Report, calls_of_task, of_agents, of_tasks, of_workspaces, overview, report};
+pub use tab::Tab;

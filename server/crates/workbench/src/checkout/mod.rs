@@ -17,8 +17,8 @@ use tree::Tree;
 
 use crate::repository::{Commit, Mirror};
 use crate::{
-    Author, Cache, Command, CommitId, Diff, Files, Outcome, Repository, Result, SandboxError, Saved, Updated, Work,
-    disk,
+    Author, Cache, Command, CommitId, Diff, Files, Outcome, Program, Repository, Result, SandboxError, Saved, Started,
+    Updated, Work, disk,
 };
 
 /// A plain folder of files for one task. Its git metadata lives outside it, out of any agent's reach.
@@ -99,6 +99,11 @@ impl Checkout {
     /// Dropping the future kills everything that the command started.
     pub async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
         self.tree.run(command).await
+    }
+
+    /// Starts a program here. A snapshot that is taken while it runs may catch a file half written, or fail.
+    pub async fn start(&self, program: &Program) -> Result<Started, SandboxError> {
+        self.tree.start(program).await
     }
 
     /// The paths that the next snapshot would change, with both sides of a move. It fails as that would.

@@ -14,7 +14,7 @@ use tokio::sync::Mutex;
 use crate::git::Git;
 use crate::repository::ATTRIBUTES;
 use crate::sandbox::{History, Place};
-use crate::{Command, CommitId, Error, Files, Outcome, Repository, Result, SandboxError, disk};
+use crate::{Command, CommitId, Error, Files, Outcome, Program, Repository, Result, SandboxError, Started, disk};
 
 const MAX_RESET_ROUNDS: usize = 8;
 
@@ -26,6 +26,13 @@ pub(super) struct Tree {
     home: PathBuf,
     /// Held while files are seeded or given.
     pub(super) furnishing: Arc<Mutex<()>>,
+}
+
+/// What a [`Place`] borrows besides the tree.
+struct Surroundings {
+    objects: PathBuf,
+    signposts: [PathBuf; 2],
+    scratch: PathBuf,
 }
 
 impl Tree {
@@ -55,13 +62,13 @@ impl Tree {
     }
 
     pub(super) async fn run(&self, command: &Command) -> Result<Outcome, SandboxError> {
-        command.check()?;
-        self.files.touch();
-        self.give(&command.files).await.map_err(io::Error::other)?;
-        let (objects, signposts) = (self.objects(), [".git", "repo"].map(|name| self.folder.join(name)));
-        let history = Some(History { metadata: &self.metadata, objects: &objects, signposts: &signposts });
-        let place = Place { files: &self.files, home: &self.home, scratch: &self.scratch_folder(), history };
-        self.repository.workbench.sandbox().run(&place, command).await
+        let paths = self.ready_for(command).await?;
+        self.repository.workbench.sandbox().run(&self.place(&paths), command).await
+    }
+
+    pub(super) async fn start(&self, program: &Program) -> Result<Started, SandboxError> {
+        let paths = self.ready_for(&program.command).await?;
+        self.repository.workbench.sandbox().start(Some(self.place(&paths)), &paths.scratch, program).await
     }
 
     /// The commit that the work started from. `None` unless the checkout was laid out completely.
@@ -110,6 +117,19 @@ impl Tree {
     pub(super) fn git<'a>(&self, action: &'static str) -> Git<'a> {
         let git = self.repository.mirror.git(action).within(self.files.root());
         git.env("GIT_WORK_TREE", self.files.root()).env("GIT_INDEX_FILE", self.metadata.join("index"))
+    }
+
+    async fn ready_for(&self, command: &Command) -> Result<Surroundings, SandboxError> {
+        command.check()?;
+        self.files.touch();
+        self.give(&command.files).await.map_err(io::Error::other)?;
+        let signposts = [".git", "repo"].map(|name| self.folder.join(name));
+        Ok(Surroundings { objects: self.objects(), signposts, scratch: self.scratch_folder() })
+    }
+
+    fn place<'a>(&'a self, Surroundings { objects, signposts, scratch }: &'a Surroundings) -> Place<'a> {
+        let history = Some(History { metadata: &self.metadata, objects, signposts });
+        Place { files: &self.files, home: &self.home, scratch, history }
     }
 
     /// Repeats until nothing is left to remove, since a stray `.gitignore` or link can hide further strays.

@@ -1,11 +1,13 @@
 //! The way from a sandbox's own loopback to the proxy's socket, since few programs can use a proxy on a Unix socket.
 //!
 //! It runs inside the sandbox as the command's parent, so it listens before the command starts. It decides nothing.
+//! Started as a relay, it joins its input and output to a socket instead, for a program that calls the server.
 
 use std::env::{self, ArgsOs};
-use std::io;
-use std::net::Ipv4Addr;
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown};
 use std::process::{ExitCode, ExitStatus};
+use std::thread;
 
 use tokio::io::copy_bidirectional;
 use tokio::net::{TcpListener, TcpStream, UnixStream};
@@ -14,6 +16,7 @@ use tokio::process::Command;
 use crate::process::exit_code;
 
 pub(crate) const BRIDGE_ARGUMENT: &str = "--muster-sandbox-bridge";
+pub(crate) const RELAY_ARGUMENT: &str = "--muster-sandbox-relay";
 /// Below the ports that the kernel hands out, and not one that a project's tests are likely to want.
 pub(crate) const BRIDGE_PORT: u16 = 29_817;
 pub(crate) const SOCKET_MOUNT_POINT: &str = "/run/muster/proxy";
@@ -22,17 +25,39 @@ pub(crate) const SOCKET_MOUNT_POINT: &str = "/run/muster/proxy";
 /// has started this program as its [bridge](crate::Host::bridge).
 pub fn run_bridge_if_asked() -> Option<ExitCode> {
     let mut arguments = env::args_os();
-    if arguments.nth(1)? != BRIDGE_ARGUMENT {
-        return None;
-    }
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    Some(match runtime.and_then(|runtime| runtime.block_on(run(arguments))) {
-        Ok(status) => u8::try_from(exit_code(status)).map_or(ExitCode::FAILURE, ExitCode::from),
+    let outcome = match arguments.nth(1)?.to_str()? {
+        BRIDGE_ARGUMENT => {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            runtime.and_then(|runtime| runtime.block_on(run(arguments))).map(exit_code)
+        }
+        RELAY_ARGUMENT => join_to_socket(arguments).map(|()| 0),
+        _ => return None,
+    };
+    Some(match outcome {
+        Ok(code) => u8::try_from(code).map_or(ExitCode::FAILURE, ExitCode::from),
         Err(error) => {
-            eprintln!("The bridge to the proxy failed: {error}.");
+            eprintln!("The bridge to the server failed: {error}.");
             ExitCode::FAILURE
         }
     })
+}
+
+fn join_to_socket(mut arguments: ArgsOs) -> io::Result<()> {
+    let path = arguments.next().ok_or_else(|| io::Error::other("it was given no socket"))?;
+    let socket = std::os::unix::net::UnixStream::connect(path)?;
+    let outgoing = socket.try_clone()?;
+    thread::spawn(move || pass_on(io::stdin(), &outgoing).and_then(|()| outgoing.shutdown(Shutdown::Write)));
+    pass_on(&socket, io::stdout())
+}
+
+/// Not `io::copy`, whose `splice` holds a pipe's lock while it waits for the socket, and so blocks the pipe's reader.
+fn pass_on(mut from: impl Read, mut to: impl Write) -> io::Result<()> {
+    let mut buffer = vec![0; 64 << 10];
+    while let count @ 1.. = from.read(&mut buffer)? {
+        to.write_all(&buffer[..count])?;
+        to.flush()?;
+    }
+    Ok(())
 }
 
 async fn run(mut arguments: ArgsOs) -> io::Result<ExitStatus> {

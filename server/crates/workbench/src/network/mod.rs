@@ -9,10 +9,10 @@ mod request;
 use std::net::IpAddr;
 
 pub use bridge::run_bridge_if_asked;
-pub(crate) use bridge::{BRIDGE_ARGUMENT, BRIDGE_PORT, SOCKET_MOUNT_POINT};
+pub(crate) use bridge::{BRIDGE_ARGUMENT, BRIDGE_PORT, RELAY_ARGUMENT, SOCKET_MOUNT_POINT};
 use pattern::Destination;
 pub use pattern::{HostPattern, InvalidHost};
-pub(crate) use proxy::Proxy;
+pub(crate) use proxy::{Proxy, listen_in};
 
 /// The variables that name the proxy. Yarn reads only its own, and npm prefers an `.npmrc` to the usual ones.
 const PROXY_VARIABLES: [&str; 8] = [

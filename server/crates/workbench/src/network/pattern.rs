@@ -65,6 +65,11 @@ impl fmt::Display for HostPattern {
 }
 
 impl HostPattern {
+    /// Whether this matches the other's host on some port.
+    pub fn includes(&self, other: &Self) -> bool {
+        self.covers(&other.host)
+    }
+
     /// Whether this matches `host` on some port.
     pub(super) fn names(&self, host: &str) -> bool {
         parse_host(host).is_some_and(|host| self.covers(&host))

@@ -33,7 +33,7 @@ pub(crate) struct Proxy {
 }
 
 struct Gate {
-    policy: Policy,
+    policy: Mutex<Arc<Policy>>,
     refused: Mutex<Vec<Refused>>,
 }
 
@@ -53,11 +53,9 @@ trait Listener: Send + Sync + 'static {
 }
 
 impl Proxy {
-    /// Listens on a new Unix socket called `name` in `folder`. Needs Linux's `/proc`.
+    /// Listens on a new Unix socket called `name` in `folder`.
     pub(crate) fn on_socket(policy: &Policy, folder: &Path, name: &str) -> io::Result<Self> {
-        // A socket's path may have only 108 bytes, and the data folder's alone may be longer.
-        let folder = File::open(folder)?;
-        Ok(Self::start(policy, UnixListener::bind(format!("/proc/self/fd/{}/{name}", folder.as_raw_fd()))?))
+        Ok(Self::start(policy, listen_in(folder, name)?))
     }
 
     /// Listens on a free loopback port, and says which.
@@ -67,12 +65,16 @@ impl Proxy {
         Ok((Self::start(policy, listener), port))
     }
 
-    pub(crate) fn into_refused(self) -> Vec<Refused> {
-        std::mem::take(&mut self.gate.refused.lock().unwrap_or_else(PoisonError::into_inner))
+    pub(crate) fn set_policy(&self, policy: Policy) {
+        *self.gate.policy.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(policy);
+    }
+
+    pub(crate) fn refused(&self) -> Vec<Refused> {
+        self.gate.refused.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn start(policy: &Policy, listener: impl Listener) -> Self {
-        let gate = Arc::new(Gate { policy: policy.clone(), refused: Mutex::default() });
+        let gate = Arc::new(Gate { policy: Arc::new(policy.clone()).into(), refused: Mutex::default() });
         let mut serving = JoinSet::new();
         serving.spawn(Arc::clone(&gate).serve(listener));
         Self { gate, _serving: serving }
@@ -117,9 +119,10 @@ impl Gate {
             status: "502 Bad Gateway",
             text: format!("Muster could not reach {destination}: {error}."),
         };
-        self.policy.judge_name(destination).map_err(|reason| self.refuse(destination, reason))?;
+        let policy = self.policy.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        policy.judge_name(destination).map_err(|reason| self.refuse(destination, reason))?;
         let mut addresses = resolve(destination).await.map_err(unreachable)?;
-        addresses.retain(|address| self.policy.judge_address(destination, address.ip()).is_ok());
+        addresses.retain(|address| policy.judge_address(destination, address.ip()).is_ok());
 
         let mut last_error = None;
         for address in addresses {
@@ -139,6 +142,15 @@ impl Gate {
         }
         Failure { status: "403 Forbidden", text: format!("Muster refused {destination}: {reason}.") }
     }
+}
+
+pub(crate) fn listen_in(folder: &Path, name: &str) -> io::Result<UnixListener> {
+    if !cfg!(target_os = "linux") {
+        return UnixListener::bind(folder.join(name));
+    }
+    // A socket's path may have only 108 bytes, and the data folder's alone may be longer.
+    let folder = File::open(folder)?;
+    UnixListener::bind(format!("/proc/self/fd/{}/{name}", folder.as_raw_fd()))
 }
 
 async fn resolve(Destination { host, port }: &Destination) -> io::Result<Vec<SocketAddr>> {

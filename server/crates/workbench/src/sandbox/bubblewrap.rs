@@ -81,5 +81,8 @@ impl Bubblewrap {
             bwrap.arg("--ro-bind").arg(history.metadata).arg(GIT_MOUNT_POINT);
             bwrap.arg("--ro-bind-try").arg(history.objects).arg(Path::new(GIT_MOUNT_POINT).join("objects"));
         }
+        for share in &launch.shares {
+            bwrap.arg(if share.writable { "--bind" } else { "--ro-bind" }).arg(&share.path).arg(&share.seen_at);
+        }
     }
 }

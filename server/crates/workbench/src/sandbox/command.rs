@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use secrecy::{ExposeSecret, SecretString};
@@ -102,6 +103,8 @@ pub enum SandboxError {
     InvalidVariable { name: String, cause: &'static str },
     #[error("The file {path:?} cannot be given to commands: {cause}.")]
     InvalidFile { path: String, cause: &'static str },
+    #[error("The folder {} cannot be shown to a program: {cause}.", path.display())]
+    InvalidFolder { path: PathBuf, cause: &'static str },
     #[error("Commands cannot use the network, because the server could not find its own executable.")]
     NoBridge,
     #[error(
@@ -198,7 +201,7 @@ fn variable_fault(name: &str, value: &str, total_bytes: usize) -> Option<&'stati
     }
 }
 
-fn file_fault(path: &str, index: usize) -> Option<&'static str> {
+pub(super) fn file_fault(path: &str, index: usize) -> Option<&'static str> {
     if path.split('/').any(|part| matches!(part, "" | "." | "..")) || path.contains(char::is_control) {
         Some("its path must lead straight down from the repository's root, like config/test.env")
     } else if path.split('/').any(|part| part.eq_ignore_ascii_case(".git")) {

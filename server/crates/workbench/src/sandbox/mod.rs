@@ -6,9 +6,11 @@ mod command;
 mod launcher;
 mod limits;
 mod mounts;
+mod program;
 mod seatbelt;
 mod self_test;
 mod shell;
+mod supervisor;
 mod toolchains;
 
 use std::ffi::OsString;
@@ -20,9 +22,11 @@ use bubblewrap::Bubblewrap;
 use capture::Capture;
 pub use command::{Access, Command, Confinement, Ending, FLOOD_BYTES, Outcome, SandboxError};
 pub use limits::Limits;
+pub use program::{Process, Program, Started};
 use seatbelt::Seatbelt;
 use shell::Shell;
 pub(crate) use shell::quoted;
+pub use supervisor::Exit;
 
 use crate::disk::{self, Scratch};
 use crate::network::Proxy;
@@ -42,6 +46,9 @@ const ENVIRONMENT: [(&str, &str); 5] = [
 /// What commands may see of this machine. Run them through a [`Checkout`](crate::Checkout).
 pub struct Sandbox {
     data_folder: PathBuf,
+    /// The real path of the server user's.
+    home: Option<PathBuf>,
+    bridge: Option<PathBuf>,
     backend: Backend,
     /// `PATH`, and the variables by which toolchains find their files under another home.
     variables: Vec<(&'static str, OsString)>,
@@ -77,6 +84,15 @@ struct Launch<'a> {
     cwd: PathBuf,
     /// Holds `tmp` and `shm`. They are on disk, where they cannot use up memory unseen.
     scratch: Scratch,
+    shares: Vec<Share>,
+}
+
+/// A file, folder or socket of the server's that a program sees beyond what commands do.
+#[derive(Clone)]
+struct Share {
+    path: PathBuf,
+    seen_at: PathBuf,
+    writable: bool,
 }
 
 impl Sandbox {
@@ -88,7 +104,8 @@ impl Sandbox {
             Some(program) => Backend::Seatbelt(Seatbelt::new(program, host, &toolchains, &data_folder)),
             None => Backend::Bubblewrap(Bubblewrap::new(host, &toolchains, &data_folder)),
         };
-        Ok(Self { data_folder, backend, variables: toolchains.into_variables() })
+        let home = host.home.as_ref().and_then(|home| home.canonicalize().ok());
+        Ok(Self { data_folder, home, bridge: host.bridge.clone(), backend, variables: toolchains.into_variables() })
     }
 
     /// `command` must have been [checked](Command::check).
@@ -103,7 +120,7 @@ impl Sandbox {
             cut: capture.is_cut(),
             output: capture.into_text(),
             duration: started.elapsed(),
-            refused: proxy.map(Proxy::into_refused).unwrap_or_default(),
+            refused: proxy.as_ref().map(Proxy::refused).unwrap_or_default(),
         })
     }
 
@@ -142,7 +159,7 @@ impl<'a> Launch<'a> {
             let scratch = Scratch::new(&parent)?;
             ["tmp", "shm"].into_iter().try_for_each(|name| fs::create_dir(scratch.path().join(name))).map(|()| scratch)
         });
-        Ok(Self { command, place, cwd, scratch: scratch.await? })
+        Ok(Self { command, place, cwd, scratch: scratch.await?, shares: Vec::new() })
     }
 
     fn tmp(&self) -> PathBuf {

@@ -90,6 +90,12 @@ impl Seatbelt {
             // The server trusts the folder itself not to become a link.
             profile.add("deny file-write-unlink", "literal", folder);
         }
+        for share in &launch.shares {
+            profile.add(if share.writable { WRITE } else { READ }, "subpath", &share.path);
+            profile.add("deny file-write-unlink", "literal", &share.path);
+            // This has an effect only on a socket.
+            profile.add("allow network-outbound", "literal", &share.path);
+        }
         // Finding a real path means looking at each folder above it. That lists none of them.
         profile.text.push_str("(allow file-read-metadata (vnode-type DIRECTORY))\n");
         if let Some(port) = proxy_port {

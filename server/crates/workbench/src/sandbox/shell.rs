@@ -12,11 +12,12 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStdin, ChildStdout};
 use tokio::time::{sleep, timeout};
 
+use super::supervisor::Supervisor;
 use super::{Capture, Command, Ending, FLOOD_BYTES, SandboxError, launcher};
 use crate::process::{Group, complaints, exit_code};
 
 pub(super) const PROGRAM: &str = "/bin/sh";
-const KILL_DEADLINE: Duration = Duration::from_secs(5);
+pub(super) const KILL_DEADLINE: Duration = Duration::from_secs(5);
 
 /// Stands in for a PID namespace: it kills the process group when the shell's input closes, as that does when the
 /// command ends and when the server dies.
@@ -24,6 +25,8 @@ const WATCHDOG: &str = "exec 3<&0; ( (trap '' HUP INT TERM; read -r _ <&3; kill 
 /// The first byte tells a sandbox that failed from a command that did. Writing it also fails if the server has gone
 /// before `--die-with-parent` took hold, and then the command never starts.
 const START: &str = r#"printf . && exec /bin/sh -c "$1" </dev/null 2>&1; exit 1"#;
+/// A program keeps its input, so it can have no watchdog. It sees that input close when the server dies.
+const START_PROGRAM: &str = r#"printf . && exec /bin/sh -c "$1"; exit 1"#;
 
 pub(super) struct Shell {
     /// Its last word so far is [`PROGRAM`].
@@ -33,14 +36,9 @@ pub(super) struct Shell {
 }
 
 impl Shell {
-    pub(super) async fn run(mut self, command: &Command, capture: &mut Capture) -> Result<Ending, SandboxError> {
-        let prelude = self.prelude(command);
-        // The space keeps a script that starts with a dash from being read as an option.
-        self.process.arg("-s").arg(format!(" {}", command.script));
-        let mut group = launcher::spawn(self.process).await.map_err(|error| match error.kind() {
-            ErrorKind::NotFound if self.has_namespace => SandboxError::NotInstalled,
-            _ => SandboxError::Io(error),
-        })?;
+    pub(super) async fn run(self, command: &Command, capture: &mut Capture) -> Result<Ending, SandboxError> {
+        let prelude = prelude(command, if self.has_namespace { "" } else { WATCHDOG }, START);
+        let mut group = self.spawn(command).await?;
         let leader = group.id();
         let (stdin, stdout, stderr) = group.streams();
 
@@ -55,13 +53,40 @@ impl Shell {
         ending.ok_or_else(|| SandboxError::setup(words))
     }
 
-    /// The braces make the shell read all of it before it runs any.
-    fn prelude(&self, command: &Command) -> String {
-        let export =
-            |(name, value): (_, &secrecy::SecretString)| format!("export {name}={}\n", quoted(value.expose_secret()));
-        let exports: String = command.variables.iter().map(export).collect();
-        format!("{{\n{}\n{exports}{START}\n}}\n", if self.has_namespace { "" } else { WATCHDOG })
+    /// Returns once the sandbox is up. The shell has then read all of its prelude, and what follows is the program's.
+    pub(super) async fn start(self, command: &Command) -> Result<(Supervisor, ChildStdin, ChildStdout), SandboxError> {
+        let mut group = self.spawn(command).await?;
+        let (mut stdin, mut stdout, stderr) = group.streams();
+        let mut supervisor = Supervisor::over(group, stderr, command.limits);
+        if comes_up(&mut stdin, &mut stdout, &prelude(command, "", START_PROGRAM)).await? {
+            Ok((supervisor, stdin, stdout))
+        } else {
+            Err(SandboxError::setup(supervisor.stop().await.last_words))
+        }
     }
+
+    async fn spawn(mut self, command: &Command) -> Result<Group, SandboxError> {
+        // The space keeps a script that starts with a dash from being read as an option.
+        self.process.arg("-s").arg(format!(" {}", command.script));
+        launcher::spawn(self.process).await.map_err(|error| match error.kind() {
+            ErrorKind::NotFound if self.has_namespace => SandboxError::NotInstalled,
+            _ => SandboxError::Io(error),
+        })
+    }
+}
+
+/// The braces make the shell read all of it before it runs any.
+fn prelude(command: &Command, watchdog: &str, start: &str) -> String {
+    let export =
+        |(name, value): (_, &secrecy::SecretString)| format!("export {name}={}\n", quoted(value.expose_secret()));
+    let exports: String = command.variables.iter().map(export).collect();
+    format!("{{\n{watchdog}\n{exports}{start}\n}}\n")
+}
+
+async fn comes_up(stdin: &mut ChildStdin, stdout: &mut ChildStdout, prelude: &str) -> io::Result<bool> {
+    // A sandbox that fails closes the pipe early, and then its own words say more.
+    let _ = stdin.write_all(prelude.as_bytes()).await;
+    Ok(stdout.read(&mut [0]).await? > 0)
 }
 
 /// `text` as one word of a shell command.
@@ -77,9 +102,7 @@ async fn converse(
     prelude: &str,
     capture: &mut Capture,
 ) -> io::Result<Option<Ending>> {
-    // A sandbox that fails closes the pipe early, and then its own words say more.
-    let _ = stdin.write_all(prelude.as_bytes()).await;
-    if stdout.read(&mut [0]).await? == 0 {
+    if !comes_up(&mut stdin, &mut stdout, prelude).await? {
         return Ok(None);
     }
     let mut floods = pin!(floods(stdout, capture));

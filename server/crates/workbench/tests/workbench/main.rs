@@ -13,6 +13,7 @@ mod landing;
 mod limits;
 mod merging;
 mod network;
+mod programs;
 mod project;
 mod publishing;
 mod pull_requests;
