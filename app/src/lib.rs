@@ -61,6 +61,7 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                     <Route path=path!("/settings/audit") view=AuditPage />
                     <Route path=path!("/settings/chats") view=ChatsPage />
                     <Route path=path!("/settings/models") view=ModelsPage />
+                    <Route path=path!("/settings/tools") view=ToolServersPage />
                     <Route path=path!("/settings/people") view=PeoplePage />
                     <Route path=path!("/settings/programs") view=ProgramsPage />
                     <Route path=path!("/settings/tokens") view=TokensPage />

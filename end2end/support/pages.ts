@@ -3,6 +3,7 @@
 import { expect, type Locator, type Page } from "@playwright/test";
 
 import { button, navigation, pageHeading, region, sendInChat, submitLogin } from "./browser.ts";
+import { NOTEBOOK } from "./notebook.ts";
 import { addApprovals, addShop, addTasks, addWorkspaces, names, type World } from "./rows.ts";
 
 interface DashboardPage {
@@ -276,6 +277,21 @@ export const PAGES: DashboardPage[] = [
     async press(page) {
       await button(page, "Claude").click();
       await expect(page.getByLabel("Sign in with")).toHaveValue("CLAUDE_CODE_OAUTH_TOKEN");
+    },
+  },
+  {
+    name: "tool servers",
+    heading: "Settings",
+    many: 5,
+    async fill({ api }, count) {
+      const save = "mutation ($input: ToolServerInput!) { saveToolServer(input: $input) { id } }";
+      for (let row = 0; row < count; row++) await api.ask(save, { input: { name: `row-${row}`, command: NOTEBOOK } });
+      return "/settings/tools";
+    },
+    rows: (page) => region(page, "Tool servers").getByRole("article"),
+    async press(page) {
+      await button(page, "Connect a server").click();
+      await expect(page.getByLabel("Secrets")).toBeVisible();
     },
   },
   {

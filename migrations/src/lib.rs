@@ -8,6 +8,7 @@ mod money;
 mod people;
 mod programs;
 mod proof;
+mod tool_servers;
 mod words;
 mod work;
 
@@ -40,6 +41,7 @@ impl MigrationTrait for FirstSchema {
         proof::create(schema).await?;
         money::create(schema).await?;
         artifacts::create(schema).await?;
+        tool_servers::create(schema).await?;
         words::create(schema).await?;
         jobs::create(schema).await
     }

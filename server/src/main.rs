@@ -67,7 +67,9 @@ fn run(command: Command) -> anyhow::Result<()> {
 fn start_logging() -> anyhow::Result<()> {
     let level = env::var("MUSTER_LOG").map_or(Some(Level::WARN), |level| level.parse().ok());
     let level = level.context("MUSTER_LOG must be error, warn, info, debug or trace.")?;
-    let logger = tracing_subscriber::fmt().with_env_filter(EnvFilter::new(format!("warn,muster={level}")));
+    // rmcp's transports quote a tool server's URL and answers, which may hold its secrets.
+    let filter = EnvFilter::new(format!("warn,rmcp::transport=off,muster={level}"));
+    let logger = tracing_subscriber::fmt().with_env_filter(filter);
     logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
     Ok(())
 }

@@ -75,6 +75,7 @@ impl Server {
             models,
             programs: crew.clone(),
             repositories: crew.clone(),
+            tool_servers: crew.clone(),
             handbook: crew,
             chats: Arc::new(chats.clone()),
             demo,

@@ -1,7 +1,7 @@
 //! What an approval asks, and how it was decided.
 
 use cynic::{Enum, Id, QueryFragment};
-use icondata_lu::{LuGitMerge, LuGlobe, LuListChecks, LuMessageCircleQuestion, LuShieldAlert, LuTerminal};
+use icondata_lu::{LuGitMerge, LuGlobe, LuListChecks, LuMessageCircleQuestion, LuPlug, LuShieldAlert, LuTerminal};
 use leptos::prelude::*;
 
 use super::{Ago, Badge, Icon, Plan, Prose, Tone};
@@ -35,6 +35,7 @@ pub(super) enum ApprovalKind {
     Command,
     Setup,
     Check,
+    Tool,
     Question,
 }
 
@@ -45,7 +46,7 @@ impl Approval {
 
     /// It asks to run something.
     pub(crate) fn is_permit(&self) -> bool {
-        matches!(self.kind, ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check)
+        matches!(self.kind, ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check | ApprovalKind::Tool)
     }
 
     pub(crate) fn is_pending(&self) -> bool {
@@ -64,6 +65,7 @@ impl Approval {
             ApprovalKind::Command => "Asks to run a command.",
             ApprovalKind::Setup => "Asks to run the set-up.",
             ApprovalKind::Check => "Asks to run the check.",
+            ApprovalKind::Tool => "Asks to call an outside tool.",
             ApprovalKind::Question => "Has a question for you.",
         }
     }
@@ -76,6 +78,7 @@ impl Approval {
             ApprovalKind::Command => (LuTerminal, "Command"),
             ApprovalKind::Setup => (LuTerminal, "Set-up"),
             ApprovalKind::Check => (LuTerminal, "Check"),
+            ApprovalKind::Tool => (LuPlug, "Tool call"),
             ApprovalKind::Question => (LuMessageCircleQuestion, "Question"),
         }
     }
@@ -124,7 +127,9 @@ impl ApprovalStatus {
 #[component]
 pub(crate) fn Permit(approval: Approval) -> impl IntoView {
     let question = approval.summary.split("\n\n").next().unwrap_or_default().to_owned();
-    let reach = if approval.unconfined {
+    let reach = if approval.kind == ApprovalKind::Tool {
+        ().into_any()
+    } else if approval.unconfined {
         view! {
             <p class="unconfined" role="note">
                 <Icon icon=LuShieldAlert />

@@ -97,7 +97,7 @@ impl Wording {
             ApprovalKind::Question => {
                 Self { yes: "Answer", no: "Decline", label: "Your answer", placeholder: "Your answer" }
             }
-            ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => {
+            ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check | ApprovalKind::Tool => {
                 Self { yes: "Allow once", placeholder: "Optional comment", ..usual }
             }
         }

@@ -22,7 +22,9 @@ pub(crate) use artifacts::{ArtifactPage, ArtifactsPage};
 pub(crate) use board::BoardPage;
 pub(crate) use chat::ChatPage;
 pub(crate) use overview::OverviewPage;
-pub(crate) use settings::{AccountPage, AuditPage, ChatsPage, ModelsPage, PeoplePage, ProgramsPage, TokensPage};
+pub(crate) use settings::{
+    AccountPage, AuditPage, ChatsPage, ModelsPage, PeoplePage, ProgramsPage, TokensPage, ToolServersPage,
+};
 pub(crate) use setup::{SetupModelPage, SetupRepositoryPage};
 pub(crate) use sign_in::{JoinPage, LoginPage, SetupOwnerPage};
 pub(crate) use spend::SpendPage;

@@ -62,7 +62,7 @@ async fn work_that_falls_due_in_the_night_wakes_the_server() {
 }
 
 /// Without Telegram, whose open poll would time out at each jump of the clock.
-async fn open_on_test_clock() -> (Shop, TestClock) {
+pub(crate) async fn open_on_test_clock() -> (Shop, TestClock) {
     let mut world = setup().without_telegram().stopped().await;
     let clock = TestClock::install(&mut world);
     world.serve().await;

@@ -106,7 +106,7 @@ impl Place {
             "host" => Some(format!(r#""{}.example""#, self.word)),
             "first" => Some("2".into()),
             // So that not even a guard that failed could reach a real service.
-            "baseUrl" => Some(r#""http://127.0.0.1:1""#.into()),
+            "baseUrl" | "url" => Some(r#""http://127.0.0.1:1""#.into()),
             _ => self.id(field, argument),
         }
     }

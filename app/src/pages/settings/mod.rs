@@ -10,6 +10,7 @@ mod people;
 mod programs;
 mod reach;
 mod tokens;
+mod tool_servers;
 
 pub(crate) use account::AccountPage;
 pub(crate) use audit::AuditPage;
@@ -20,17 +21,19 @@ pub(crate) use models::ModelsPage;
 pub(crate) use people::PeoplePage;
 pub(crate) use programs::{Program, ProgramsPage};
 pub(crate) use tokens::TokensPage;
+pub(crate) use tool_servers::ToolServersPage;
 
 use crate::{components::*, http_status::set_status};
 
 /// Each with its address, and whether it is for admins.
-const TABS: [(&str, &str, bool); 8] = [
+const TABS: [(&str, &str, bool); 9] = [
     ("Account", "/settings", false),
     ("Chats", "/settings/chats", false),
     ("Tokens", "/settings/tokens", false),
     ("People", "/settings/people", true),
     ("Models", "/settings/models", true),
     ("Programs", "/settings/programs", true),
+    ("Tools", "/settings/tools", true),
     ("Budgets", "/spend#caps", true),
     ("Audit log", "/settings/audit", true),
 ];

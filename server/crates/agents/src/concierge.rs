@@ -12,6 +12,7 @@ use muster_domain::{PersonId, Tx, freeze, people};
 use crate::halt::{Halt, LONGEST_WAIT_FOR_ROOM};
 use crate::roles::Part;
 use crate::runner::{Runner, Setting};
+use crate::tool_servers::Asking;
 use crate::{Crew, tools};
 
 pub(crate) async fn converse(crew: Arc<Crew>, job: Converse, lease: Lease) -> Result<Outcome, Setback> {
@@ -76,9 +77,9 @@ async fn start(crew: &Crew, lease: &Lease, conversation: &Conversation, person: 
     let system = crew.roles.concierge(&part, &name, conversation).await;
     // Starting afresh cannot help with this.
     let system = system.map_err(|halt| Halt::Setback(Setback::new(halt.into_reason())))?;
+    let tools = part.tools(lease.db(), tools::for_concierge(&part.role), Asking::Impossible).await?;
     let begin = async move |tx: Tx| {
-        let (tools, prompt) =
-            (tools::for_concierge(&part.role), chats::take_waiting(&tx, id).await?.unwrap_or_default());
+        let prompt = chats::take_waiting(&tx, id).await?.unwrap_or_default();
         runs::start(&tx, NewRun { subject: Subject::Chat(id, person), agent: part.agent, system, tools, prompt }).await
     };
     Ok(lease.write(begin).await?)

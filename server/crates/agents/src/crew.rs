@@ -16,6 +16,7 @@ use crate::acp::Stays;
 use crate::models::Model;
 use crate::roles::{Guides, Roles};
 use crate::runner::ModelNotes;
+use crate::tool_servers::Pool;
 use crate::{concierge, stages};
 
 /// The built-in agents, and what they work with.
@@ -28,6 +29,7 @@ pub struct Crew {
     pub(crate) guides: Guides,
     pub(crate) stays: Stays,
     pub(crate) store: Store,
+    pub(crate) tool_servers: Pool,
     pub(crate) workbench: Workbench,
     sandbox_proven: OnceCell<()>,
 }
@@ -51,6 +53,7 @@ impl Crew {
             roles: Roles::new(data_folder.join("roles")),
             guides: Guides::default(),
             stays: Stays::default(),
+            tool_servers: Pool::default(),
             workbench,
             sandbox_proven: OnceCell::new(),
         }))

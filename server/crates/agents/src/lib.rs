@@ -15,9 +15,11 @@ mod roles;
 mod runner;
 mod site;
 mod stages;
+mod tool_servers;
 mod tools;
 
 pub use crew::Crew;
 pub use muster_workbench::run_bridge_if_asked;
 pub use probes::ModelTester;
 pub use roles::{PROMPTS, built_in_prompt};
+pub use tool_servers::Redactor;

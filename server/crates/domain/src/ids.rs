@@ -46,8 +46,10 @@ ids! {
     ReviewId,
     RoleId,
     RunId,
+    ServerToolId,
     StepId,
     /// Also its number, drawn from the same sequence as approvals'.
     TaskId,
+    ToolServerId,
     WorkspaceId,
 }

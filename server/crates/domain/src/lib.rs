@@ -28,6 +28,7 @@ pub mod receipts;
 pub mod runs;
 pub mod search;
 pub mod tasks;
+pub mod tool_servers;
 pub mod workspaces;
 
 mod access;

@@ -18,6 +18,7 @@ use crate::programs::{ProgramMutation, ProgramQuery};
 use crate::receipts::ReceiptQuery;
 use crate::roles::{RoleMutation, RoleQuery};
 use crate::tasks::{TaskMutation, TaskQuery};
+use crate::tool_servers::{ToolServerMutation, ToolServerQuery};
 use crate::workspaces::{
     PipelineMutation, PipelineQuery, SandboxMutation, SandboxQuery, WorkspaceMutation, WorkspaceQuery,
 };
@@ -92,6 +93,7 @@ struct Query(
     OverviewQuery,
     ArtifactQuery,
     RoleQuery,
+    ToolServerQuery,
     PeopleQuery,
 );
 
@@ -113,5 +115,6 @@ struct Mutation(
     CommentMutation,
     ArtifactMutation,
     RoleMutation,
+    ToolServerMutation,
     PeopleMutation,
 );

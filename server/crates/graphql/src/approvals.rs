@@ -119,7 +119,7 @@ impl Approval {
         self.own_task(ctx).await.map(Some)
     }
 
-    /// For a command, a set-up or a check, with the characters that do not show spelled out.
+    /// For a command, a set-up, a check or a tool call, with the characters that do not show spelled out.
     async fn command(&self) -> Option<String> {
         self.0.visible_command()
     }
@@ -244,6 +244,8 @@ enum ApprovalKind {
     Setup,
     /// The workspace's check command, outside the sandbox.
     Check,
+    /// An agent's call to a tool of an outside server.
+    Tool,
     /// An agent's. Anyone who may work can answer it.
     Question,
 }

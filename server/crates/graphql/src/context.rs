@@ -10,6 +10,7 @@ use muster_domain::chats::settings::Switchboard;
 use muster_domain::idempotency::{self, Creatable, IdempotencyKey};
 use muster_domain::models::Models;
 use muster_domain::programs::ProgramProbe;
+use muster_domain::tool_servers::ToolServerProbe;
 use muster_domain::workspaces::RepositoryProbe;
 use muster_domain::{Actor, Db, Error, Result, Store, Tx};
 
@@ -20,6 +21,7 @@ pub struct Backend {
     pub programs: Arc<dyn ProgramProbe>,
     pub repositories: Arc<dyn RepositoryProbe>,
     pub handbook: Arc<dyn Handbook>,
+    pub tool_servers: Arc<dyn ToolServerProbe>,
     pub chats: Arc<dyn Switchboard>,
     pub demo: bool,
 }

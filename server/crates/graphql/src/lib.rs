@@ -31,6 +31,7 @@ mod programs;
 mod receipts;
 mod roles;
 mod tasks;
+mod tool_servers;
 mod workspaces;
 
 pub use api::{Api, mutates, sdl};

@@ -29,6 +29,7 @@ mod process;
 mod project;
 mod repository;
 mod sandbox;
+mod sidecar;
 mod source;
 mod spot;
 mod workbench;
@@ -50,5 +51,6 @@ pub use sandbox::{
     Access, Command, Confinement, Ending, Exit, FLOOD_BYTES, Limits, MOUNT_POINT, Outcome, Process, Program, Sandbox,
     SandboxError, Started,
 };
+pub use sidecar::Sidecar;
 pub use source::{Credential, Source};
 pub use workbench::Workbench;

@@ -7,23 +7,29 @@ use muster_domain::{Tx, pipeline};
 use muster_workbench::Checkout;
 use muster_workbench::Error::{InSubmodule, TooLarge};
 
+use super::outside::CALL_INTERRUPTED;
 use super::{Ending, Runner, Setting, circles};
 use crate::halt::Halt;
 use crate::site::{self, Site};
 use crate::tools::{self, Action, Caller, Effect, ExecuteCommand, OnCheckout, Report};
 
-pub(super) const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
+const INTERRUPTED: &str = "The command was interrupted, and was not run again. Tracked files are as they were before \
     it. Run it again if you still need it.";
 
 const PLAN_FIRST: &str =
     "Nothing can be changed or run until your plan is accepted. Read what you need, and call submit_plan_approval.";
 const CLASHES_NAMED: usize = 10;
 
+pub(super) fn is_interruption(output: &str) -> bool {
+    [INTERRUPTED, CALL_INTERRUPTED].contains(&output)
+}
+
 impl Runner<'_> {
     /// Gives each open call its result, in order.
     pub(super) async fn finish_calls(&mut self) -> Result<Option<Ending>, Halt> {
         loop {
             match self.transcript.next() {
+                Next::Call(call) if self.is_for_outside(call) => self.call_outside(&call.clone()).await?,
                 Next::Call(call) => {
                     if self.carry_out(call.clone()).await? {
                         return Ok(Some(Ending::Concluded));
@@ -31,7 +37,12 @@ impl Runner<'_> {
                 }
                 Next::ReportInterrupted(call) => {
                     let call = call.clone();
-                    self.note(&call, Report::failure("A command was interrupted", INTERRUPTED));
+                    let report = if self.is_for_outside(&call) {
+                        Report::failure("A call was interrupted", CALL_INTERRUPTED)
+                    } else {
+                        Report::failure("A command was interrupted", INTERRUPTED)
+                    };
+                    self.note(&call, report);
                 }
                 Next::AskModel | Next::Rest(_) => return Ok(None),
             }
@@ -90,7 +101,7 @@ impl Runner<'_> {
     }
 
     /// Names the open call, within its task.
-    fn call_key(&self, kind: &str) -> String {
+    pub(super) fn call_key(&self, kind: &str) -> String {
         format!("{kind}:{}:{}", self.transcript.run().id, self.transcript.next_position())
     }
 
@@ -192,7 +203,7 @@ impl Runner<'_> {
         site::snapshot(checkout).await.map_or_else(unfit, |changes| Ok(Ok(changes)))
     }
 
-    fn note(&mut self, call: &ToolCall, report: Report) {
+    pub(super) fn note(&mut self, call: &ToolCall, report: Report) {
         let max_bytes = report.max_bytes;
         self.transcript.note_result(report.result(&call.id), max_bytes);
     }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use muster_domain::runs::{Step, ToolCall};
 
-use super::calls::INTERRUPTED;
+use super::calls::is_interruption;
 use super::{Runner, Setting};
 use crate::halt::Halt;
 
@@ -47,7 +47,7 @@ impl Runner<'_> {
 fn latest_failures(steps: &[Step]) -> Vec<&ToolCall> {
     let went_well = |step: &Step| {
         step.request().is_some()
-            || matches!(step, Step::Result(result) if !result.failed || result.output == INTERRUPTED)
+            || matches!(step, Step::Result(result) if !result.failed || is_interruption(&result.output))
     };
     let since = steps.iter().rev().take_while(|step| !went_well(step));
     since.flat_map(|step| if let Step::Turn(turn) = step { turn.calls.as_slice() } else { &[] }).collect()
@@ -57,7 +57,7 @@ fn latest_failures(steps: &[Step]) -> Vec<&ToolCall> {
 fn stale_rounds(steps: &[Step]) -> usize {
     let alike = |pair: (&Step, &Step)| match pair {
         (Step::Turn(one), Step::Turn(other)) => one.calls.iter().map(gist).eq(other.calls.iter().map(gist)),
-        (Step::Result(one), Step::Result(other)) => one.output == other.output && one.output != INTERRUPTED,
+        (Step::Result(one), Step::Result(other)) => one.output == other.output && !is_interruption(&one.output),
         (one, other) => discriminant(one) == discriminant(other),
     };
     let rounds: Vec<_> = rounds(steps).collect();

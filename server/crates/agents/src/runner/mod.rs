@@ -5,6 +5,7 @@ mod calls;
 mod circles;
 mod live_text;
 mod model_notes;
+mod outside;
 mod program;
 
 use std::collections::{HashMap, HashSet};

@@ -1,6 +1,6 @@
 //! Asking a person before a command gets the network, or runs without the sandbox.
 
-use muster_domain::approvals::{self, Approval, ApprovalKind, ApprovalStatus, MAX_COMMAND_CHARS, Permit};
+use muster_domain::approvals::{self, Approval, ApprovalKind, MAX_COMMAND_CHARS, Permit};
 use muster_workbench::{Command, Hosts};
 
 use super::{Gear, Site};
@@ -31,7 +31,7 @@ impl Site<'_> {
                 hosts: hosts.iter().flatten().map(ToString::to_string).collect(),
                 ..permit(&gear, ApprovalKind::Command, key, &(within + &command.script))
             };
-            if let Some(refusal) = refusal(&self.decision(permit).await?) {
+            if let Some(refusal) = self.decision(permit).await?.refusal() {
                 return Ok(Err(refusal));
             }
         }
@@ -58,7 +58,7 @@ impl Site<'_> {
             return Ok(());
         }
         let approval = self.decision(Permit { commit: Some(commit.into()), ..permit(gear, kind, key, script) }).await?;
-        let Some(refusal) = refusal(&approval) else { return Ok(()) };
+        let Some(refusal) = approval.refusal() else { return Ok(()) };
         // So that a retry asks again.
         self.lease
             .write(async move |tx| approvals::carry_over(&tx, approval.id, String::new(), approval.commit).await)
@@ -78,15 +78,4 @@ impl Site<'_> {
 pub(super) fn permit(gear: &Gear, kind: ApprovalKind, key: String, command: &str) -> Permit {
     let (hosts, files, network) = (Vec::new(), Vec::new(), kind == ApprovalKind::Setup);
     Permit { kind, key, command: command.into(), network, hosts, unconfined: gear.unconfined, commit: None, files }
-}
-
-pub(super) fn refusal(approval: &Approval) -> Option<String> {
-    let (by, comment) = (approval.decided_by.as_deref()?, approval.comment.as_deref().unwrap_or_default());
-    let what = match approval.kind {
-        ApprovalKind::Setup => "the set-up",
-        ApprovalKind::Check => "the check",
-        _ => "the command",
-    };
-    (approval.status == ApprovalStatus::Rejected)
-        .then(|| format!("{by} did not allow {what}, so it was not run. {comment}").trim_end().into())
 }

@@ -8,7 +8,7 @@ use muster_domain::runs::excerpt;
 use muster_domain::{Tx, pipeline, tasks, workspaces};
 use muster_workbench::{Cache, CacheName, CommitId, ManifestChange, Prepared};
 
-use super::permits::{permit, refusal};
+use super::permits::permit;
 use super::{Gear, Site, base_of, snapshot};
 use crate::halt::Halt;
 use crate::tools::output_with_ending;
@@ -52,7 +52,7 @@ impl Site<'_> {
         if approval.carried_out {
             return Ok(None);
         }
-        if let Some(refusal) = refusal(&approval) {
+        if let Some(refusal) = approval.refusal() {
             self.lease
                 .write(async move |tx| approvals::carry_over(&tx, approval.id, approval.key, approval.commit).await)
                 .await?;
@@ -116,7 +116,7 @@ impl Site<'_> {
             let approval = self.leave_for(gear, script, change, tip).await?;
             // From the commit that was allowed, or the one that was approved for the target, which has its manifests
             // too. Others get copies.
-            if let Some(allowed) = approval.commit.as_deref().filter(|_| refusal(&approval).is_none()) {
+            if let Some(allowed) = approval.commit.as_deref().filter(|_| approval.refusal().is_none()) {
                 if merging {
                     return self.prepare(gear, script, tip, true).await;
                 }

@@ -11,6 +11,7 @@ use super::{Shift, begin, submit};
 use crate::halt::Halt;
 use crate::roles::Part;
 use crate::runner::{Ending, Runner};
+use crate::tool_servers::Asking;
 use crate::{roles, tools};
 
 pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
@@ -96,7 +97,7 @@ async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> 
     let mut run = NewRun {
         subject: Subject::Work(task.id),
         system: crew.roles.worker(&part, workspace, &guide).await?,
-        tools: tools::for_worker(&part.role, site.is_some()),
+        tools: part.tools(lease.db(), tools::for_worker(&part.role, site.is_some()), Asking::Possible).await?,
         prompt: roles::brief(task).into(),
         agent: part.agent,
     };

@@ -7,6 +7,7 @@ use muster_domain::runs::{self, NewRun, Subject};
 
 use super::{Shift, review};
 use crate::halt::Halt;
+use crate::tool_servers::Asking;
 use crate::{roles, tools};
 
 pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
@@ -25,7 +26,13 @@ pub(super) async fn judge(shift: Shift<'_>) -> Result<Option<Outcome>, Halt> {
                 subject,
 
                 system: crew.roles.judge(&part, task.stage, workspace, &shift.guide().await?).await?,
-                tools: tools::for_judge(&part.role, task.stage, shift.site.is_some()),
+                tools: part
+                    .tools(
+                        lease.db(),
+                        tools::for_judge(&part.role, task.stage, shift.site.is_some()),
+                        Asking::Impossible,
+                    )
+                    .await?,
                 agent: part.agent,
                 prompt: format!(
                     "Decide on the plan for this task.\n\n{}\n\n## The plan\n\n{}",

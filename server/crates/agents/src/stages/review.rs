@@ -12,6 +12,7 @@ use super::{Shift, submit};
 use crate::halt::Halt;
 use crate::roles::Part;
 use crate::runner::{Ending, Runner};
+use crate::tool_servers::Asking;
 use crate::{roles, tools};
 
 /// Patches that do not fit in the first prompt are left for `git_diff`.
@@ -76,7 +77,7 @@ async fn start(shift: Shift<'_>, receipt: &Receipt, subject: Subject) -> Result<
         subject,
 
         system: crew.roles.judge(&part, task.stage, workspace, &shift.guide().await?).await?,
-        tools: tools::for_judge(&part.role, task.stage, true),
+        tools: part.tools(lease.db(), tools::for_judge(&part.role, task.stage, true), Asking::Possible).await?,
         agent: part.agent,
         prompt: prompt.into(),
     };

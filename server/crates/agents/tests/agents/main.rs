@@ -1,3 +1,4 @@
-//! The model clients, against servers on loopback.
+//! The model clients, against servers on loopback, and what keeps secrets from them.
 
 mod models;
+mod redactor;

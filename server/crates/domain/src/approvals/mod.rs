@@ -1,5 +1,5 @@
-//! An approval is a single-use question to a person about one exact thing: a commit, a plan, a command, or
-//! what an agent needs to know.
+//! An approval is a single-use question to a person about one exact thing: a commit, a plan, a command, a call
+//! to an outside tool, or what an agent needs to know.
 
 mod card;
 mod deciders;
@@ -101,6 +101,7 @@ pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Dec
         ApprovalKind::Merge => format!("{status} {label}"),
         ApprovalKind::Plan => format!("{status} the plan for {label}"),
         ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => format!("{status} a command for {label}"),
+        ApprovalKind::Tool => format!("{status} a tool call for {label}"),
         ApprovalKind::Question if decision.approve => format!("answered a question about {label}"),
         ApprovalKind::Question => format!("declined a question about {label}"),
     };
@@ -118,6 +119,19 @@ impl Approval {
     /// In Markdown.
     pub fn question(&self) -> Option<&str> {
         self.command.as_deref().filter(|_| self.kind == ApprovalKind::Question)
+    }
+
+    /// What an agent is told about something that it may not run, if it was rejected.
+    pub fn refusal(&self) -> Option<String> {
+        let (by, comment) = (self.decided_by.as_deref()?, self.comment.as_deref().unwrap_or_default());
+        let what = match self.kind {
+            ApprovalKind::Setup => "the set-up",
+            ApprovalKind::Check => "the check",
+            ApprovalKind::Tool => "the call",
+            _ => "the command",
+        };
+        (self.status == ApprovalStatus::Rejected)
+            .then(|| format!("{by} did not allow {what}, so it was not run. {comment}").trim_end().into())
     }
 
     /// Leave to put a change up as a pull request is no leave to merge it.

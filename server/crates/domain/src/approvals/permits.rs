@@ -1,4 +1,5 @@
-//! Asking a person in the middle of a run: for an answer, or before a command gets more than the sandbox gives.
+//! Asking a person in the middle of a run: for an answer, before a command gets more than the sandbox gives, or before
+//! an outside tool is called.
 
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder};
@@ -15,7 +16,7 @@ pub struct Permit {
     pub kind: ApprovalKind,
     /// Names the exact thing that is asked for, within its task. The answer holds for that and nothing else.
     pub key: String,
-    /// Or the question.
+    /// Or the question, or the call.
     pub command: String,
     pub network: bool,
     /// With none, the network means any public host.
@@ -30,17 +31,17 @@ pub struct Permit {
 
 impl Permit {
     pub fn question(key: String, text: String) -> Self {
+        Self::plain(ApprovalKind::Question, key, text)
+    }
+
+    /// `call` is the tool with its arguments.
+    pub fn tool(key: String, call: String) -> Self {
+        Self::plain(ApprovalKind::Tool, key, call)
+    }
+
+    fn plain(kind: ApprovalKind, key: String, command: String) -> Self {
         let (hosts, files) = (Vec::new(), Vec::new());
-        Self {
-            kind: ApprovalKind::Question,
-            key,
-            command: text,
-            network: false,
-            hosts,
-            unconfined: false,
-            commit: None,
-            files,
-        }
+        Self { kind, key, command, network: false, hosts, unconfined: false, commit: None, files }
     }
 }
 
@@ -56,7 +57,11 @@ pub async fn ask(tx: &Tx, task: TaskId, permit: Permit) -> Result<Approval> {
         commit: Set(permit.commit),
         ..about(permit.kind, permit.key)
     };
-    let what = if permit.kind == ApprovalKind::Question { "has a question about" } else { "asks to run a command for" };
+    let what = match permit.kind {
+        ApprovalKind::Question => "has a question about",
+        ApprovalKind::Tool => "asks to call a tool for",
+        _ => "asks to run a command for",
+    };
     let approval = open(tx, &task, asked, format!("{what} {}", task.label())).await?;
     pipeline::await_decision(tx, &task, task.stage, &approval).await?;
     send_card(tx, &task, approval).await

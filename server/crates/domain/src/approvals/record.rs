@@ -14,7 +14,7 @@ pub struct Model {
     pub kind: ApprovalKind,
     /// What exactly is asked for, within its task.
     pub key: String,
-    /// For a command, a set-up or a check. For a question, its text.
+    /// For a command, a set-up or a check. For a tool, its name and arguments. For a question, its text.
     pub command: Option<String>,
     pub network: bool,
     pub unconfined: bool,
@@ -62,6 +62,8 @@ pub enum ApprovalKind {
     Setup,
     /// The workspace's check command, outside the sandbox.
     Check,
+    /// An agent's call to a tool of an outside server.
+    Tool,
     /// An agent's. It allows nothing, so anyone who may work can answer.
     Question,
 }

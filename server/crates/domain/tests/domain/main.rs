@@ -32,4 +32,5 @@ mod steering;
 mod store;
 mod tasks;
 mod team;
+mod tool_servers;
 mod workspaces;

@@ -1,0 +1,53 @@
+//! Muster as a client of outside MCP servers.
+//!
+//! Each run has connections of its own. So no state passes from one task to another, and a server that has to be
+//! killed takes only one call with it.
+
+mod answer;
+mod connection;
+mod faults;
+mod pool;
+mod program;
+mod redactor;
+
+use async_trait::async_trait;
+pub(crate) use connection::Connection;
+use muster_domain::runs::ToolSpec;
+use muster_domain::tool_servers::{self, Definition, Endpoint, ToolServerProbe};
+use muster_domain::{Db, ToolServerId};
+pub(crate) use pool::Pool;
+pub use redactor::Redactor;
+
+use crate::Crew;
+use crate::halt::Halt;
+use crate::roles::Part;
+
+/// Whether a run can wait for a person's approval.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Asking {
+    Possible,
+    /// The concierge has no task to hold an approval, and a task whose plan is being judged holds one already.
+    Impossible,
+}
+
+impl Part {
+    /// Muster's own tools, and then the outside ones that are granted to the role.
+    pub(crate) async fn tools(&self, db: &Db, own: Vec<ToolSpec>, asking: Asking) -> Result<Vec<ToolSpec>, Halt> {
+        let granted = tool_servers::granted_to(db, self.role.id).await?;
+        let usable = granted.iter().filter(|tool| tool.safe || asking == Asking::Possible);
+        Ok(own.into_iter().chain(usable.map(|tool| tool.spec())).collect())
+    }
+}
+
+#[async_trait]
+impl ToolServerProbe for Crew {
+    async fn list_tools(&self, endpoint: &Endpoint) -> Result<Vec<Definition>, String> {
+        let (connection, tools) = Connection::open(endpoint).await?;
+        tokio::spawn(connection.close());
+        Ok(tools)
+    }
+
+    fn hang_up(&self, server: ToolServerId) {
+        self.tool_servers.hang_up(server);
+    }
+}
