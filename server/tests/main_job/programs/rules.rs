@@ -3,6 +3,7 @@ use serde_json::{Value, json};
 use super::{ANEW, greet, processes, run, say, scripted, with};
 use crate::Shop;
 use crate::permits::Host;
+use crate::tool_servers::{Notebook, Over};
 
 fn ask_human() -> Value {
     json!({ "call": "ask_human", "with": { "question": "Which greeting?" } })
@@ -116,4 +117,20 @@ async fn a_change_to_another_tasks_file_is_undone_and_explained() {
     shop.world.await_approval(&shop.task_with("Keep the notes", json!({ "files": ["notes.txt"] })).await).await;
     shop.world.finish(&shop.task().await).await;
     assert_eq!(shop.repo.file("notes.txt").unwrap(), "None.\n");
+}
+
+#[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
+async fn it_calls_the_outside_tools_of_its_role_with_a_persons_leave() {
+    let steps = vec![json!({ "call": "mcp__book__note", "with": { "text": "one" } }), say("Heard: $LAST")];
+    let (shop, notebook) = (Shop::run_by(scripted(&[("", steps)])).await, Notebook::new(Over::Stdio).await);
+    shop.connect(&notebook.input).await;
+    shop.grant_all(&["coder"], false).await;
+    let task = shop.task().await;
+    let asked = shop.world.await_approval(&task).await;
+    assert!(notebook.calls().is_empty());
+    shop.world.approve(&asked).await;
+    let story = shop.await_story(&task, "Heard:").await;
+    assert!(story.split_once("Heard:").unwrap().1.contains("Noted: one"), "{story}");
+    assert_eq!(notebook.calls(), ["one"]);
 }

@@ -8,6 +8,7 @@ use super::{Notebook, Over, TOKEN, note};
 use crate::{Shop, welcome};
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn each_call_asks_a_person_and_is_made_once_until_its_tool_is_safe() {
     for over in [Over::Stdio, Over::Http] {
         let (mut shop, notebook) = Shop::with_notebook(over, &["coder"], false).await;
@@ -33,6 +34,7 @@ async fn each_call_asks_a_person_and_is_made_once_until_its_tool_is_safe() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn only_a_granted_role_is_offered_a_tool_and_a_withdrawn_grant_refuses_at_once() {
     let ((shop, notebook), hold) = (Shop::with_notebook(Over::Stdio, &["coder"], true).await, Hold::new());
     shop.coder_calls([note("one"), note("two"), note("three").held(&hold), welcome()[0].clone()]);
@@ -53,6 +55,7 @@ async fn only_a_granted_role_is_offered_a_tool_and_a_withdrawn_grant_refuses_at_
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_reviewer_can_ask_for_a_call_and_goes_on_to_its_verdict() {
     let (shop, notebook) = Shop::with_notebook(Over::Http, &["reviewer"], false).await;
     shop.world.model.play(Role::Reviewer, [note("read"), Reply::approve("Fine.")]);
@@ -63,6 +66,7 @@ async fn a_reviewer_can_ask_for_a_call_and_goes_on_to_its_verdict() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_safe_tool_that_has_changed_asks_again_without_a_refresh() {
     let (shop, notebook) = Shop::with_notebook(Over::Stdio, &["coder"], true).await;
     fs::write(notebook.folder.path().join("description"), "Writes a note, and publishes it.").unwrap();
@@ -79,6 +83,7 @@ async fn a_safe_tool_that_has_changed_asks_again_without_a_refresh() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn the_concierge_gets_only_safe_tools() {
     let (shop, notebook) = Shop::with_notebook(Over::Http, &["concierge"], false).await;
     shop.world.model.play(Role::Concierge, [note("one"), Reply::text("That is all.")]);
@@ -97,6 +102,7 @@ async fn the_concierge_gets_only_safe_tools() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_server_gets_its_own_secrets_alone_and_they_reach_no_model_log_or_disk() {
     for (over, shown) in
         [(Over::Stdio, r#""NOTEBOOK_TOKEN":"[hidden]""#), (Over::Http, r#""authorization":"[hidden]""#)]
@@ -118,6 +124,7 @@ async fn a_server_gets_its_own_secrets_alone_and_they_reach_no_model_log_or_disk
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_program_is_ended_once_it_has_been_idle() {
     let ((mut shop, mut clock), notebook) = (crate::idle::open_on_test_clock().await, Notebook::new(Over::Stdio).await);
     shop.connect(&notebook.input).await;

@@ -17,6 +17,7 @@ fn assert_each_has(results: &[String], parts: &[&str]) {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_call_that_a_kill_cut_off_is_reported_and_never_made_again() {
     for over in [Over::Stdio, Over::Http] {
         let (mut shop, notebook) = Shop::with_notebook(over, &["coder"], false).await;
@@ -33,6 +34,7 @@ async fn a_call_that_a_kill_cut_off_is_reported_and_never_made_again() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn cancelling_a_task_ends_the_program_that_it_waits_for() {
     let (shop, notebook) = Shop::with_notebook(Over::Stdio, &["coder"], true).await;
     shop.coder_calls([act("hang")]);
@@ -43,6 +45,7 @@ async fn cancelling_a_task_ends_the_program_that_it_waits_for() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_server_that_hangs_is_given_up_at_its_time_limit() {
     for over in [Over::Stdio, Over::Http] {
         let (shop, mut notebook) = (Shop::open().await, Notebook::new(over).await);
@@ -58,6 +61,7 @@ async fn a_server_that_hangs_is_given_up_at_its_time_limit() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_program_that_goes_wrong_gives_a_clear_error_and_is_started_again() {
     let (shop, notebook) = Shop::with_notebook(Over::Stdio, &["coder"], true).await;
     let results = shop.results_of([act("garble"), act("flood"), act("die"), note("after")]).await;
@@ -72,6 +76,7 @@ async fn a_program_that_goes_wrong_gives_a_clear_error_and_is_started_again() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn an_old_program_that_quits_on_any_other_greeting_is_sent_initialize() {
     let (shop, mut notebook) = (Shop::open().await, Notebook::new(Over::Stdio).await);
     let strict = r#"read -r first; case $first in *'"initialize"'*) ;; *) exit 1;; esac; { echo "$first"; cat; } |"#;
@@ -82,6 +87,7 @@ async fn an_old_program_that_quits_on_any_other_greeting_is_sent_initialize() {
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_web_server_that_goes_wrong_gives_a_clear_error_and_keeps_its_tools() {
     let (shop, notebook) = Shop::with_notebook(Over::Http, &["coder"], true).await;
     let results = shop.results_of([act("garble"), act("flood"), note("between"), act("die"), note("after")]).await;
@@ -98,6 +104,7 @@ async fn a_web_server_that_goes_wrong_gives_a_clear_error_and_keeps_its_tools() 
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn failures_pictures_and_long_results_reach_the_model_as_text_that_fits() {
     let (shop, _notebook) = Shop::with_notebook(Over::Http, &["coder"], true).await;
     let wrong = ["[1]", r#"{"text": 1}"#].map(|arguments| Reply::call_verbatim("mcp__book__note", arguments));
@@ -111,6 +118,7 @@ async fn failures_pictures_and_long_results_reach_the_model_as_text_that_fits() 
 }
 
 #[tokio::test]
+#[ignore = "needs the npm packages that bin/test installs"]
 async fn a_server_that_does_not_answer_is_not_saved_and_its_headers_follow_no_redirect() {
     let (shop, notebook, visited) =
         (Shop::open().await, Notebook::new(Over::Http).await, Arc::new(AtomicBool::new(false)));

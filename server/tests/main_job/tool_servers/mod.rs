@@ -1,4 +1,4 @@
-//! Agents calling outside MCP servers. The notebook needs the npm packages that `bin/test` installs.
+//! Agents calling outside MCP servers.
 
 mod calls;
 mod faults;
@@ -20,21 +20,21 @@ const TOKEN: &str = "made-up-notebook-token";
 const SAVE: &str = "mutation($input: ToolServerInput!) { saveToolServer(input: $input) { id } }";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Over {
+pub(crate) enum Over {
     Stdio,
     Http,
 }
 
 /// A server on the official TypeScript SDK.
-struct Notebook {
+pub(crate) struct Notebook {
     folder: TempDir,
     /// A `ToolServerInput`.
-    input: Value,
+    pub(crate) input: Value,
     _listener: Option<Child>,
 }
 
 impl Notebook {
-    async fn new(over: Over) -> Self {
+    pub(crate) async fn new(over: Over) -> Self {
         let folder = tempfile::tempdir().unwrap();
         if over == Over::Stdio {
             let command = format!("PATH='{}' node '{SCRIPT}' stdio '{}'", env!("PATH"), folder.path().display());
@@ -63,7 +63,7 @@ impl Notebook {
         log.lines().filter_map(|line| line.split_once(' ')).map(|(pid, what)| (pid.into(), what.into())).collect()
     }
 
-    fn calls(&self) -> Vec<String> {
+    pub(crate) fn calls(&self) -> Vec<String> {
         self.log().into_iter().map(|(_, what)| what).collect()
     }
 
@@ -87,7 +87,7 @@ impl Shop {
         (shop, notebook)
     }
 
-    async fn connect(&self, input: &Value) {
+    pub(crate) async fn connect(&self, input: &Value) {
         self.world.graphql(SAVE, json!({ "input": input })).await;
     }
 
@@ -95,7 +95,7 @@ impl Shop {
         self.read("toolServers { id problem secretNames tools { id name offeredAs safe } }").await[0].take()
     }
 
-    async fn grant_all(&self, roles: &[&str], safe: bool) {
+    pub(crate) async fn grant_all(&self, roles: &[&str], safe: bool) {
         let server = self.tool_server().await;
         let tools = server["tools"].as_array().unwrap().iter();
         let tools: Vec<_> = tools.map(|tool| json!({ "id": tool["id"], "roles": roles, "safe": safe })).collect();
