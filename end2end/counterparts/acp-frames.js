@@ -13,6 +13,7 @@ ajv.addSchema(load("@agentclientprotocol/sdk/schema/v1/schema.json"), "acp");
 const PARAMETERS = new Map([
   ["initialize", "InitializeRequest"],
   ["session/new", "NewSessionRequest"],
+  ["session/set_mode", "SetSessionModeRequest"],
   ["session/prompt", "PromptRequest"],
   ["session/cancel", "CancelNotification"],
 ]);

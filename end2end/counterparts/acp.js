@@ -31,7 +31,7 @@ const parse = JSON.parse;
 const scenes = parse(process.env.SCRIPT ?? "[]");
 const sessionId = randomUUID().slice(0, 8);
 const muster = new Client({ name: "scripted", version: "1" });
-let [cwd, last, tools] = ["", "", 0];
+let [cwd, last, tools, asks] = ["", "", 0, false];
 let turn = new AbortController();
 
 /**
@@ -51,7 +51,7 @@ async function run(client, command, kind) {
   const toolCall = { toolCallId: `tool-${++tools}`, title: command, kind: kind ?? "execute", rawInput: { command } };
   await tell(client, { sessionUpdate: "tool_call", ...toolCall });
   let allowed = true;
-  if (kind) {
+  if (kind && asks) {
     /** @type {acp.PermissionOptionKind[]} */
     const kinds = ["allow_always", "reject_once", "allow_once"];
     const options = kinds.map((kind, index) => ({ optionId: `option-${index}`, name: kind, kind }));
@@ -124,7 +124,12 @@ acp
       if ("command" in server)
         await muster.connect(new StdioClientTransport({ command: server.command, args: server.args }));
     }
-    return { sessionId };
+    const availableModes = ["auto", "default"].map((id) => ({ id, name: id }));
+    return { sessionId, modes: { currentModeId: "auto", availableModes } };
+  })
+  .onRequest("session/set_mode", ({ params }) => {
+    asks = params.modeId === "default";
+    return {};
   })
   .onRequest("session/prompt", async ({ params, client }) => {
     const prompt = params.prompt.map((block) => (block.type === "text" ? block.text : "")).join("");

@@ -52,7 +52,8 @@ async fn a_plan_is_made_on_a_read_only_checkout_and_a_tester_adds_tests() {
     let shop = Shop::run_by(scripted(&[
         ("# How you test", vec![run("echo true > test.sh"), approve()]),
         (ANEW, vec![greet(), say("Made it warmer.")]),
-        ("", vec![json!({ "run": "echo Early > notes.txt", "ask": "edit" }), run("echo Early > notes.txt"), plan]),
+        ("may not do that", vec![run("echo Early > notes.txt"), plan]),
+        ("", vec![json!({ "run": "echo Asked > notes.txt", "ask": "edit" }), wait()]),
     ]))
     .await;
     let stages = ["PLAN", "CODE", "CHECKS", "TEST", "APPROVAL", "MERGE"];
@@ -63,7 +64,8 @@ async fn a_plan_is_made_on_a_read_only_checkout_and_a_tester_adds_tests() {
 
     assert_eq!(shop.repo.file("notes.txt").unwrap(), "None.\n");
     assert_eq!(shop.repo.file("test.sh").unwrap(), "true\n");
-    assert!(shop.story(&task).await.contains("FAILED Not allowed: echo Early"));
+    let story = shop.story(&task).await;
+    assert!(story.contains("FAILED echo Asked > notes.txt => Not run.") && story.contains("Read-only"), "{story}");
 }
 
 #[tokio::test]

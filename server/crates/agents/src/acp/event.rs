@@ -38,7 +38,7 @@ pub(crate) struct Permission {
     pub(crate) tool: String,
     pub(crate) title: String,
     pub(crate) wish: Wish,
-    pub(crate) allow: oneshot::Sender<bool>,
+    pub(crate) allow: oneshot::Sender<()>,
 }
 
 pub(crate) enum Wish {

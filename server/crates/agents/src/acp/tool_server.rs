@@ -45,9 +45,10 @@ pub(super) fn serve(
     clients.for_each_concurrent(MAX_CONNECTIONS, move |client| server.clone().attend(client))
 }
 
-/// Whether this is a program's own name for a call to one of them, such as `mcp__muster__ask_human`.
+/// Whether this is a program's own name for a call to one of them, such as `mcp__muster__ask_human` or `ask_human(…)`.
 pub(crate) fn is_served(offered: &[ToolSpec], title: &str) -> bool {
-    title.to_lowercase().contains(NAME) && served(offered).any(|tool| title.contains(&tool.name))
+    let name = title.split('(').next().unwrap_or_default().trim_end();
+    served(offered).any(|tool| name == tool.name || name.contains(NAME) && name.ends_with(&tool.name))
 }
 
 fn served(offered: &[ToolSpec]) -> impl Iterator<Item = &ToolSpec> {

@@ -14,7 +14,8 @@ pub struct Preset {
 pub const PRESETS: [Preset; 6] = [
     Preset {
         name: "Claude",
-        command: "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude-agent-acp",
+        // Otherwise it hides Muster's tools behind a search.
+        command: "ENABLE_TOOL_SEARCH=false CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1 claude-agent-acp",
         hosts: &["api.anthropic.com:443"],
         login: "CLAUDE_CODE_OAUTH_TOKEN",
         guide: "On the server, with Node 22: `npm install -g @agentclientprotocol/claude-agent-acp`. Then run \
@@ -32,7 +33,8 @@ pub const PRESETS: [Preset; 6] = [
     },
     Preset {
         name: "Gemini CLI",
-        command: "gemini --acp",
+        // In a folder that it does not trust, it connects to no MCP server.
+        command: "GEMINI_CLI_TRUST_WORKSPACE=true gemini --acp",
         hosts: &[
             "cloudcode-pa.googleapis.com:443",
             "generativelanguage.googleapis.com:443",
@@ -45,8 +47,8 @@ pub const PRESETS: [Preset; 6] = [
     },
     Preset {
         name: "OpenCode",
-        command: "opencode acp",
-        hosts: &["models.dev:443", "opencode.ai:443"],
+        command: r#"OPENCODE_PERMISSION='{"bash":"ask","edit":"ask","webfetch":"ask"}' opencode acp"#,
+        hosts: &["*.opencode.ai:443", "opencode.ai:443"],
         login: "~/.local/share/opencode/auth.json",
         guide: "On the server: `npm install -g opencode-ai`. Then run `opencode auth login` anywhere, paste that \
             file, and add your provider's host.",
@@ -61,7 +63,8 @@ pub const PRESETS: [Preset; 6] = [
     },
     Preset {
         name: "Copilot",
-        command: "copilot --acp",
+        // It does not start the MCP servers that ACP names.
+        command: r#"copilot --acp --additional-mcp-config '{"mcpServers":{"muster":{"type":"local","command":"sh","args":["-c","'"$MUSTER_TOOLS"'"],"tools":["*"]}}}'"#,
         hosts: &["*.githubcopilot.com:443", "api.github.com:443"],
         login: "COPILOT_GITHUB_TOKEN",
         guide: "On the server: `npm install -g @github/copilot`. Paste a fine-grained GitHub token that has the \

@@ -14,7 +14,7 @@ use tokio::process::{ChildStdin, ChildStdout};
 
 use super::command::file_fault;
 use super::supervisor::{Exit, Supervisor};
-use super::{Access, Backend, Command, Confinement, Launch, MOUNT_POINT, Place, Sandbox, SandboxError, Share};
+use super::{Access, Backend, Command, Confinement, Launch, MOUNT_POINT, Place, Sandbox, SandboxError, Share, quoted};
 use crate::disk::{self, Scratch};
 use crate::network::{Proxy, RELAY_ARGUMENT, listen_in};
 use crate::spot::Spot;
@@ -23,6 +23,8 @@ use crate::{Files, Policy, Refused, Workbench};
 const RELAY_MOUNT_POINT: &str = "/run/muster/relay";
 const SOCKET_MOUNT_POINT: &str = "/run/muster/calls";
 const CACHES_MOUNT_POINT: &str = "/workspace/caches";
+/// Holds the relay as a shell command, for a program that has to be told of it as it starts.
+const RELAY_VARIABLE: &str = "MUSTER_TOOLS";
 const SOCKET: &str = "calls";
 const MAX_LOGIN_BYTES: u64 = 100_000;
 
@@ -85,7 +87,7 @@ impl Sandbox {
         program: &Program,
     ) -> Result<Started, SandboxError> {
         self.check(program)?;
-        let command = Command { confinement: Confinement::Sandboxed, ..program.command.clone() };
+        let mut command = Command { confinement: Confinement::Sandboxed, ..program.command.clone() };
         let caches = checkout
             .as_ref()
             .filter(|_| command.access == Access::Writable)
@@ -95,8 +97,11 @@ impl Sandbox {
         let calls = listen_in(quarters.path(), SOCKET)?;
         let relay = self.share(self.bridge.as_ref().ok_or(SandboxError::NoBridge)?, RELAY_MOUNT_POINT);
         let socket = self.share(&quarters.path().join(SOCKET), SOCKET_MOUNT_POINT);
+        let arguments = vec![RELAY_ARGUMENT.into(), socket.seen_at.to_string_lossy().into_owned()];
+        let words = [quoted(&relay.seen_at.to_string_lossy())].into_iter().chain(arguments.iter().map(|it| quoted(it)));
+        command.variables.insert(RELAY_VARIABLE.into(), words.collect::<Vec<_>>().join(" ").into());
         let mut shares = program.folders.iter().map(|folder| self.show(folder)).collect::<Result<Vec<_>, _>>()?;
-        shares.extend(caches.into_iter().chain([relay.clone(), socket.clone()]));
+        shares.extend(caches.into_iter().chain([relay.clone(), socket]));
 
         let (home, empty) = (quarters.path().join("home"), Files::new(quarters.path().join("work")));
         let (files, history) = checkout.map_or((&empty, None), |place| (place.files, place.history));
@@ -106,7 +111,7 @@ impl Sandbox {
         let (supervisor, input, output) = shell.start(&command).await?;
         Ok(Started {
             cwd: self.share(files.root(), MOUNT_POINT).seen_at,
-            relay: (relay.seen_at, vec![RELAY_ARGUMENT.into(), socket.seen_at.to_string_lossy().into()]),
+            relay: (relay.seen_at, arguments),
             process: Process { supervisor, proxy, quarters, _temporary: launch.scratch },
             input,
             output,

@@ -30,9 +30,9 @@ async fn its_home_has_its_login_and_the_checkouts_caches_and_is_its_own() {
 #[tokio::test]
 async fn its_input_stays_open_and_its_relay_leads_to_the_server() {
     let world = World::new().await;
-    let Started { mut process, mut input, output, relay, calls, .. } =
-        world.workbench.start(&program("read -r relay; $relay; echo Goodbye >&2; exit 3")).await.unwrap();
-    input.write_all(format!("{} {}\nping\n", relay.0.display(), relay.1.join(" ")).as_bytes()).await.unwrap();
+    let Started { mut process, mut input, output, calls, .. } =
+        world.workbench.start(&program(r#"sh -c "$MUSTER_TOOLS"; echo Goodbye >&2; exit 3"#)).await.unwrap();
+    input.write_all(b"ping\n").await.unwrap();
 
     let mut call = BufReader::new(calls.accept().await.unwrap().0).lines();
     assert_eq!(call.next_line().await.unwrap().unwrap(), "ping");

@@ -9,7 +9,8 @@ use agent_client_protocol::schema::ProtocolVersion;
 use agent_client_protocol::v1::schema::{
     CancelNotification, ContentBlock, ImageContent, Implementation, InitializeRequest, McpServer, McpServerStdio,
     NewSessionRequest, PermissionOption, PermissionOptionKind, PromptRequest, RequestPermissionOutcome,
-    RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome, SessionId, StopReason,
+    RequestPermissionRequest, RequestPermissionResponse, SelectedPermissionOutcome, SessionId, SetSessionModeRequest,
+    StopReason,
 };
 use agent_client_protocol::v1::{ConnectionTo, Responder};
 use agent_client_protocol::{
@@ -33,6 +34,8 @@ use super::{Call, Event, Fault};
 
 /// ACP's code for a quota that is used up, and HTTP's, which some programs pass on.
 const USAGE_LIMIT_CODES: [i32; 2] = [-32003, 429];
+/// What Claude and Gemini call the mode in which they ask for permission, rather than decide for themselves.
+const ASKING_MODE: &str = "default";
 const QUOTED_CHARS: usize = 600;
 
 /// One session with one program. Dropping it closes the program's input.
@@ -73,6 +76,14 @@ impl Connection {
             .block_task()
             .await
             .map_err(|error| fault(error, &broken))?;
+        let offers_asking = session.modes.is_some_and(|modes| {
+            modes.current_mode_id.0.as_ref() != ASKING_MODE
+                && modes.available_modes.iter().any(|mode| mode.id.0.as_ref() == ASKING_MODE)
+        });
+        if offers_asking {
+            let ask = SetSessionModeRequest::new(session.session_id.clone(), ASKING_MODE);
+            agent.send_request(ask).block_task().await.map_err(|error| fault(error, &broken))?;
+        }
         let sees_pictures = answer.agent_capabilities.prompt_capabilities.image;
         Ok(Self { agent, session: session.session_id, sees_pictures, events, broken, tasks })
     }
@@ -112,7 +123,7 @@ async fn listen(
                         agent: ConnectionTo<Agent>| {
                 let ((allow, allowed), options) = (oneshot::channel(), request.options);
                 drop(events.send(Event::Permission(tools.permission(request.tool_call, allow))).await);
-                agent.spawn(async move { responder.respond(choice(&options, allowed.await.ok())) })
+                agent.spawn(async move { responder.respond(choice(&options, allowed.await.is_ok())) })
             },
             on_receive_request!(),
         )
@@ -133,12 +144,15 @@ async fn listen(
 }
 
 /// Never "always", which would keep Muster from being asked again.
-fn choice(options: &[PermissionOption], allowed: Option<bool>) -> RequestPermissionResponse {
-    let kind = allowed.map(|yes| if yes { PermissionOptionKind::AllowOnce } else { PermissionOptionKind::RejectOnce });
-    RequestPermissionResponse::new(match options.iter().find(|option| Some(option.kind) == kind) {
-        Some(option) => RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone())),
-        None => RequestPermissionOutcome::Cancelled,
-    })
+fn choice(options: &[PermissionOption], allowed: bool) -> RequestPermissionResponse {
+    RequestPermissionResponse::new(
+        match options.iter().find(|it| allowed && it.kind == PermissionOptionKind::AllowOnce) {
+            Some(option) => {
+                RequestPermissionOutcome::Selected(SelectedPermissionOutcome::new(option.option_id.clone()))
+            }
+            None => RequestPermissionOutcome::Cancelled,
+        },
+    )
 }
 
 fn stop(reason: StopReason) -> Option<Stop> {

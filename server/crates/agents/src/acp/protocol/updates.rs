@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use agent_client_protocol::RawJsonRpcNotification;
 use agent_client_protocol::v1::schema::{
-    ContentBlock, Plan, PlanEntryStatus, SessionNotification, SessionUpdate, ToolCall, ToolCallContent, ToolCallId,
-    ToolCallStatus, ToolCallUpdate, ToolKind,
+    ContentBlock, Meta, Plan, PlanEntryStatus, SessionNotification, SessionUpdate, ToolCall, ToolCallContent,
+    ToolCallId, ToolCallStatus, ToolCallUpdate, ToolKind,
 };
 use muster_domain::money::Dollars;
 use muster_domain::runs::excerpt;
@@ -37,6 +37,9 @@ impl Tools {
                 let mut call = self.open().remove(&update.tool_call_id)?;
                 let is_renamed = update.fields.title.as_ref().is_some_and(|title| *title != call.title);
                 call.update(update.fields);
+                if let Some(chunk) = update.meta.as_ref().and_then(printed) {
+                    add_output(&mut call, chunk);
+                }
                 self.follow(call, is_renamed)
             }
             SessionUpdate::Plan(plan) => Some(Event::Plan(report_of(&plan))),
@@ -48,7 +51,7 @@ impl Tools {
         }
     }
 
-    pub(super) fn permission(&self, asked: ToolCallUpdate, allow: oneshot::Sender<bool>) -> Permission {
+    pub(super) fn permission(&self, asked: ToolCallUpdate, allow: oneshot::Sender<()>) -> Permission {
         let known = self.open().get(&asked.tool_call_id).cloned();
         let mut call = known.unwrap_or_else(|| ToolCall::new(asked.tool_call_id, "Use a tool"));
         call.update(asked.fields);
@@ -80,6 +83,19 @@ impl Tools {
 
     fn open(&self) -> MutexGuard<'_, HashMap<ToolCallId, ToolCall>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Codex sends what a command prints piece by piece, outside the protocol's own fields.
+fn printed(meta: &Meta) -> Option<&str> {
+    ["terminal_output", "terminal_output_delta"].into_iter().find_map(|key| meta.get(key)?["data"].as_str())
+}
+
+fn add_output(call: &mut ToolCall, chunk: &str) {
+    match &mut call.raw_output {
+        Some(Value::String(output)) if output.len() < KEPT_BYTES => output.push_str(chunk),
+        None => call.raw_output = Some(chunk.into()),
+        Some(_) => {}
     }
 }
 

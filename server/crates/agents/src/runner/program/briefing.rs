@@ -12,7 +12,8 @@ const TOOLS: &str = "Muster's tools, such as those that ask a person or give a v
     muster. For files, use your own.";
 const WRITING: &str = "The checkout is your working folder, and `git diff HEAD` shows the work so far. Git is read-only. \
     Dependencies that you add to a manifest are fetched only after you end your turn.";
-const READING: &str = "The checkout is your working folder, and is read-only.";
+const READING: &str = "The checkout is your working folder, and is read-only. Read and search it with your file \
+    tools: a command that you have to ask permission for is refused.";
 const TAKING_UP: &str = "You have been started anew, and the files are as the steps above left them. Whatever was under \
     way at the end was cut off, so look before you repeat it. Go on from there, by the last thing that you were told.";
 

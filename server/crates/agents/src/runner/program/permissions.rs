@@ -2,20 +2,21 @@
 //!
 //! Safety does not rest on its asking: the sandbox holds either way.
 
-use muster_domain::approvals;
 use muster_domain::runs::Step;
+use muster_domain::{abridge, approvals};
 use muster_workbench::{HostPattern, Network, Policy};
 use serde_json::json;
 
 use super::follow::{Cause, Follower};
 use crate::acp::{Event, Permission, Wish};
 use crate::halt::Halt;
-use crate::tools::{ExecuteCommand, Report};
+use crate::tools::ExecuteCommand;
 
 /// A URL in any other command is most often just text.
 const DOWNLOADERS: [&str; 3] = ["curl", "wget", "clone"];
 /// In the sandbox, these are its own.
 const LOOPBACK: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+const TITLE_CHARS: usize = 200;
 
 enum Verdict {
     Allowed,
@@ -39,8 +40,6 @@ impl Follower<'_, '_> {
                 return Err(halt);
             }
         };
-        let label = format!("Not allowed: {}", asked.title);
-        let allowed = matches!(verdict, Verdict::Allowed | Verdict::Granted(_));
         match verdict {
             Verdict::Allowed => {}
             Verdict::Granted(policy) => {
@@ -48,19 +47,29 @@ impl Follower<'_, '_> {
                 self.stay.session.open_hosts(self.stay.granted.values());
             }
             Verdict::NotInRole => {
-                self.record(Report::failure(label, "The agent may not do that in this stage.")).await?
+                self.refuse();
+                let words = format!(
+                    "in this stage your role may not do that ({}). Go on without it.",
+                    abridge(&asked.title, TITLE_CHARS)
+                );
+                return self.runner.remind(&words, "keeps asking to do what its role may not");
             }
-            // An answer has no room for a reason, so that takes a prompt.
             Verdict::Refused(words) => {
-                self.note_text();
-                self.runner.transcript.note(Step::prompt(format!("{label}\n\n{words}")));
-                self.interrupt(Cause::Message);
+                self.refuse();
+                self.runner.transcript.note(Step::prompt(format!("Not allowed: {}\n\n{words}", asked.title)));
                 return Ok(());
             }
         }
         // It fails only if the program has gone, which ends its turn.
-        _ = asked.allow.send(allowed);
+        _ = asked.allow.send(());
         Ok(())
+    }
+
+    /// A plain no has no room for a reason, and some programs take it for the end of their work. So the turn is
+    /// cancelled, and the next prompt says why.
+    fn refuse(&mut self) {
+        self.note_text();
+        self.interrupt(Cause::Message);
     }
 
     async fn judge(&self, wish: &Wish) -> Result<Verdict, Halt> {
