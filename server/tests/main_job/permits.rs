@@ -102,8 +102,8 @@ async fn hosts_allowed_for_always_are_not_asked_about_again_and_open_no_private_
     );
 }
 
-#[tokio::test]
-async fn where_the_sandbox_does_not_work_each_command_and_check_asks_and_says_so() {
+/// A folder for the `PATH`.
+pub(crate) fn all_but_bubblewrap() -> tempfile::TempDir {
     let programs = tempfile::tempdir().unwrap();
     for name in ["git", "grep", "sh"] {
         let found = ["/usr/bin", "/bin"]
@@ -112,6 +112,12 @@ async fn where_the_sandbox_does_not_work_each_command_and_check_asks_and_says_so
             .find(|path| path.exists());
         std::os::unix::fs::symlink(found.unwrap(), programs.path().join(name)).unwrap();
     }
+    programs
+}
+
+#[tokio::test]
+async fn where_the_sandbox_does_not_work_each_command_and_check_asks_and_says_so() {
+    let programs = all_but_bubblewrap();
     let shop =
         Shop::with(setup().env("PATH", programs.path().to_str().unwrap()), Repo::remote(FILES), Some(CHECK)).await;
     let world = &shop.world;

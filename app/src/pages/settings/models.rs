@@ -103,7 +103,7 @@ fn Models(models: Memo<Vec<ListedModel>>) -> impl IntoView {
     view! {
         <div class="rows">
             {each(move || models.get(), ListedModel::key, move |listed| row(listed, default_is_locked, edit))}
-            <p class="if-empty">"No model is connected. Agents cannot work without one."</p>
+            <p class="if-empty">"No model is connected. Only agents that run as programs work without one."</p>
         </div>
         <div class="actions"><Button on_click=move || edit.run(None)>"Add a model"</Button></div>
         <Dialog title="Model settings" state=dialog>{form}</Dialog>

@@ -68,6 +68,8 @@ impl std::iter::Sum for Spend {
 impl fmt::Display for Spend {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.cost, self.unpriced_tokens) {
+            // A program reports only its cost.
+            (cost @ Dollars(1..), 0) if self.tokens == 0 => write!(f, "{cost}"),
             (cost, 0) => write!(f, "{cost} ({} tokens)", self.tokens),
             (Dollars(0), tokens) => write!(f, "{tokens} tokens without a price"),
             (cost, tokens) => write!(f, "{cost} and {tokens} tokens without a price"),
