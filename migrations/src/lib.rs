@@ -4,6 +4,7 @@ mod artifacts;
 mod chats;
 mod columns;
 mod jobs;
+mod messages;
 mod money;
 mod people;
 mod programs;
@@ -42,6 +43,7 @@ impl MigrationTrait for FirstSchema {
         money::create(schema).await?;
         artifacts::create(schema).await?;
         tool_servers::create(schema).await?;
+        messages::create(schema).await?;
         words::create(schema).await?;
         jobs::create(schema).await
     }

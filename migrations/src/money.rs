@@ -70,6 +70,7 @@ pub(crate) async fn create(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             big_integer_null("workspace_id"),
             big_integer("person_id"),
             big_integer("agent_id"),
+            big_integer_null("sponsor_id"),
             text("model"),
             text("state"),
             big_integer("input_tokens"),

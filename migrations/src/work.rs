@@ -91,28 +91,64 @@ async fn agents(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     schema.exec_stmt(Query::insert().into_table("roles").columns(columns).values_from_panic(roles).take()).await?;
 
     table(
+        "agent_tokens",
+        [
+            big_pk_auto("id"),
+            big_integer("workspace_id"),
+            big_integer("person_id"),
+            text("name"),
+            text_null("hash"),
+            text("roles"),
+            integer("silence_seconds"),
+            time("created_at"),
+        ],
+    )
+    .refer("workspace_id", "workspaces")
+    .refer("person_id", "people")
+    .sparse_index(&["hash"])
+    .index(&["workspace_id"])
+    .create(schema)
+    .await?;
+
+    table(
         "agents",
         [
             big_pk_auto("id"),
-            text_uniq("name"),
+            text("name"),
+            text("spelling"),
             text("role"),
             text("role_name"),
             text("capabilities"),
             text("instructions"),
             boolean("offline"),
+            big_integer_null("workspace_id"),
+            big_integer_null("token_id"),
+            text_null("handle"),
+            time_null("seen_at"),
+            big_integer_null("parent_id"),
+            big_integer_null("sponsor_id"),
+            text("withheld_tools").default("[]").take(),
+            big_integer_null("shutdown_id"),
+            boolean("gone").default(false).take(),
             big_integer_null("model_id"),
             big_integer_null("program_id"),
         ],
     )
     .refer("program_id", "programs")
     .refer("model_id", "models")
+    .refer("workspace_id", "workspaces")
+    .refer("token_id", "agent_tokens")
+    .refer("parent_id", "agents")
+    .index(&["spelling"])
+    .index(&["workspace_id"])
+    .sparse_index(&["token_id", "handle"])
     .index(&["role"])
     .index(&["role_name"])
     .create(schema)
     .await?;
-    let agents =
-        ROLES.map(|(role, name, _)| [name, role, role, "[]", ""].map(Expr::from).into_iter().chain([false.into()]));
-    let columns = ["name", "role", "role_name", "capabilities", "instructions", "offline"];
+    let agents = ROLES
+        .map(|(role, name, _)| [name, role, role, role, "[]", ""].map(Expr::from).into_iter().chain([false.into()]));
+    let columns = ["name", "spelling", "role", "role_name", "capabilities", "instructions", "offline"];
     schema.exec_stmt(Query::insert().into_table("agents").columns(columns).values_from_panic(agents).take()).await
 }
 
@@ -129,6 +165,8 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
             text("requesters"),
             big_integer_null("origin_id"),
             big_integer_null("agent_id"),
+            big_integer_null("reporter_id"),
+            text("cause"),
             text("title"),
             text("description"),
             text("priority"),
@@ -176,11 +214,18 @@ async fn tasks(schema: &SchemaManager<'_>) -> Result<(), DbErr> {
     .refer("agent_id", "agents")
     .index(&["workspace_id", "id"])
     .index(&["workspace_id", "status", "id"])
+    .index(&["workspace_id", "status", "priority", "id"])
     .index(&["status", "id"])
     .index(&["status", "paused", "id"])
     .sparse_index(&["agent_id", "status", "workspace_id"])
     .create(schema)
     .await?;
+
+    table("hand_ins", [big_integer("task_id"), text("summary"), text("change")])
+        .key(&["task_id"])
+        .refer("task_id", "tasks")
+        .create(schema)
+        .await?;
 
     table("dependencies", [big_integer("task_id"), big_integer("needs_id")])
         .key(&["task_id", "needs_id"])

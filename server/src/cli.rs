@@ -29,6 +29,10 @@ pub(crate) enum Command {
     Demo(Listen),
     #[command(flatten)]
     Client(client::Command),
+    /// Serve MCP over stdio, as a client of a running server
+    ///
+    /// The token comes from MUSTER_TOKEN: an agent's token, or your own API token.
+    Mcp(client::Server),
     /// Print a built-in prompt, to adapt and save as roles/NAME.md in the data folder
     Prompt {
         #[arg(value_parser = PROMPTS.map(|(name, _)| name))]

@@ -56,6 +56,7 @@ fn run(command: Command) -> anyhow::Result<()> {
             Command::ResetPassword(options) => accounts::reset_password(options).await,
             Command::Demo(listen) => demo::run(listen).await,
             Command::Client(command) => client::run(command).await,
+            Command::Mcp(server) => client::serve_mcp(server).await,
             Command::Prompt { name } => Ok(io::stdout().write_all(muster_agents::built_in_prompt(&name).as_bytes())?),
         }
     });
@@ -68,7 +69,7 @@ fn start_logging() -> anyhow::Result<()> {
     let level = env::var("MUSTER_LOG").map_or(Some(Level::WARN), |level| level.parse().ok());
     let level = level.context("MUSTER_LOG must be error, warn, info, debug or trace.")?;
     // rmcp's transports quote a tool server's URL and answers, which may hold its secrets.
-    let filter = EnvFilter::new(format!("warn,rmcp::transport=off,muster={level}"));
+    let filter = EnvFilter::new(format!("warn,rmcp=error,rmcp::transport=off,muster={level}"));
     let logger = tracing_subscriber::fmt().with_env_filter(filter);
     logger.with_writer(io::stderr).with_ansi(io::stderr().is_terminal()).init();
     Ok(())

@@ -104,7 +104,8 @@ impl Server {
         let Self { listener, public_url, backend, chats, webhooks, worker, stop, .. } = self;
         tokio::spawn(warn_of_sandbox(backend.repositories.clone()));
         let (store, models) = (backend.store.clone(), backend.models.clone());
-        let router = http::router(Site::new(store.clone(), Api::new(backend), public_url, console_link), webhooks);
+        let for_programs = webhooks.merge(http::mcp::router(store.clone(), public_url.as_ref(), stop.clone()));
+        let router = http::router(Site::new(store.clone(), Api::new(backend), public_url, console_link), for_programs);
         let listener = listener.tap_io(|connection| drop(connection.set_nodelay(true)));
         let answer = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>())
             .with_graceful_shutdown(stop.clone().cancelled_owned());

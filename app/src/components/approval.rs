@@ -36,6 +36,7 @@ pub(super) enum ApprovalKind {
     Setup,
     Check,
     Tool,
+    Action,
     Question,
 }
 
@@ -46,7 +47,7 @@ impl Approval {
 
     /// It asks to run something.
     pub(crate) fn is_permit(&self) -> bool {
-        matches!(self.kind, ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check | ApprovalKind::Tool)
+        !matches!(self.kind, ApprovalKind::Merge | ApprovalKind::Plan | ApprovalKind::Question)
     }
 
     pub(crate) fn is_pending(&self) -> bool {
@@ -65,6 +66,7 @@ impl Approval {
             ApprovalKind::Command => "Asks to run a command.",
             ApprovalKind::Setup => "Asks to run the set-up.",
             ApprovalKind::Check => "Asks to run the check.",
+            ApprovalKind::Action => "Asks whether it may do something.",
             ApprovalKind::Tool => "Asks to call an outside tool.",
             ApprovalKind::Question => "Has a question for you.",
         }
@@ -78,6 +80,7 @@ impl Approval {
             ApprovalKind::Command => (LuTerminal, "Command"),
             ApprovalKind::Setup => (LuTerminal, "Set-up"),
             ApprovalKind::Check => (LuTerminal, "Check"),
+            ApprovalKind::Action => (LuMessageCircleQuestion, "Request"),
             ApprovalKind::Tool => (LuPlug, "Tool call"),
             ApprovalKind::Question => (LuMessageCircleQuestion, "Question"),
         }
@@ -127,7 +130,7 @@ impl ApprovalStatus {
 #[component]
 pub(crate) fn Permit(approval: Approval) -> impl IntoView {
     let question = approval.summary.split("\n\n").next().unwrap_or_default().to_owned();
-    let reach = if approval.kind == ApprovalKind::Tool {
+    let reach = if matches!(approval.kind, ApprovalKind::Tool | ApprovalKind::Action) {
         ().into_any()
     } else if approval.unconfined {
         view! {

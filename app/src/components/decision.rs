@@ -92,7 +92,7 @@ impl Wording {
             Self { yes: "Approve", no: "Reject", label: "Comment", placeholder: "To reject, say what should change" };
         match approval.kind {
             ApprovalKind::Merge if approval.opens_pull_request() => Self { yes: "Push to pull request", ..usual },
-            ApprovalKind::Merge => usual,
+            ApprovalKind::Merge | ApprovalKind::Action => usual,
             ApprovalKind::Plan => Self { yes: "Accept", ..usual },
             ApprovalKind::Question => {
                 Self { yes: "Answer", no: "Decline", label: "Your answer", placeholder: "Your answer" }

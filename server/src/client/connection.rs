@@ -23,19 +23,24 @@ pub(super) struct Connection {
     origin: String,
 }
 
+/// It sends the token with each request.
+pub(super) fn http(url: &Url) -> Result<Client> {
+    let token = cli::secret_variable("MUSTER_TOKEN");
+    let bearer = token.and_then(|token| HeaderValue::try_from(format!("Bearer {}", token.expose_secret().trim())).ok());
+    let missing = "Set MUSTER_TOKEN to an API token. `muster init` prints one, and Settings makes more.";
+    let headers = HeaderMap::from_iter([(AUTHORIZATION, bearer.ok_or(Failure::new(Kind::Denied, missing))?)]);
+    let mut http =
+        Client::builder().default_headers(headers).redirect(redirect::Policy::none()).connect_timeout(PATIENCE);
+    if url.scheme() == "http" {
+        // A proxy could read the token, and loading certificates would be most of the command's time.
+        http = http.no_proxy().tls_certs_only([]);
+    }
+    http.build().map_err(Failure::other)
+}
+
 impl Connection {
     pub(super) fn new(url: &Url) -> Result<Self> {
-        let token = cli::secret_variable("MUSTER_TOKEN");
-        let bearer =
-            token.and_then(|token| HeaderValue::try_from(format!("Bearer {}", token.expose_secret().trim())).ok());
-        let missing = "Set MUSTER_TOKEN to an API token. `muster init` prints one, and Settings makes more.";
-        let headers = HeaderMap::from_iter([(AUTHORIZATION, bearer.ok_or(Failure::new(Kind::Denied, missing))?)]);
-        let mut http = Client::builder().default_headers(headers).redirect(redirect::Policy::none()).timeout(PATIENCE);
-        if url.scheme() == "http" {
-            // A proxy could read the token, and loading certificates would be most of the command's time.
-            http = http.no_proxy().tls_certs_only([]);
-        }
-        Ok(Self { http: http.build().map_err(Failure::other)?, origin: url.origin().ascii_serialization() })
+        Ok(Self { http: http(url)?, origin: url.origin().ascii_serialization() })
     }
 
     /// The address of a page of the dashboard.
@@ -46,7 +51,7 @@ impl Connection {
     /// Returns the response's `data`.
     pub(super) async fn ask(&self, query: &str, variables: &Value) -> Result<Value> {
         let request = self.http.post(self.link("/graphql")).json(&json!({ "query": query, "variables": variables }));
-        let response = request.send().await.map_err(|error| self.silence(&error))?;
+        let response = request.timeout(PATIENCE).send().await.map_err(|error| self.silence(&error))?;
         let status = response.status();
         let body = response.bytes().await.map_err(|error| self.silence(&error))?;
         let mut body: Value = serde_json::from_slice(&body).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The commands that are clients of a running server's GraphQL API.
+//! The commands that are clients of a running server.
 
 mod approve;
 mod connection;
@@ -41,12 +41,18 @@ pub(crate) enum Command {
 #[derive(Args)]
 #[command(next_help_heading = "Server and output")]
 pub(crate) struct Options {
-    /// The server. The API token comes from MUSTER_TOKEN
-    #[arg(long, global = true, env = "MUSTER_URL", default_value = "http://127.0.0.1:7420", value_parser = cli::origin)]
-    url: Url,
+    #[command(flatten)]
+    server: Server,
     /// Print JSON
     #[arg(long, global = true)]
     json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Server {
+    /// The server. The token comes from MUSTER_TOKEN
+    #[arg(long, global = true, env = "MUSTER_URL", default_value = "http://127.0.0.1:7420", value_parser = cli::origin)]
+    url: Url,
 }
 
 type Result<T> = std::result::Result<T, Failure>;
@@ -59,7 +65,7 @@ struct Report {
 
 pub(crate) async fn run(command: Command) -> anyhow::Result<()> {
     let (Command::Task { options, .. } | Command::Approve { options, .. } | Command::Status(options)) = &command;
-    let (server, json) = (Connection::new(&options.url)?, options.json);
+    let (server, json) = (Connection::new(&options.server.url)?, options.json);
     let report = match command {
         Command::Task { action, .. } => task::run(&server, action).await,
         Command::Approve { decision, .. } => approve::run(&server, decision).await,
@@ -71,6 +77,10 @@ pub(crate) async fn run(command: Command) -> anyhow::Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         outcome => Ok(outcome?),
     }
+}
+
+pub(crate) async fn serve_mcp(Server { url }: Server) -> anyhow::Result<()> {
+    muster_agents::mcp::serve_stdio(connection::http(&url)?, url.join("/mcp")?.into()).await
 }
 
 impl Report {

@@ -8,6 +8,7 @@ mod dashboard;
 mod explorer;
 mod graphql;
 mod login;
+pub(crate) mod mcp;
 mod nulls;
 mod sign_up;
 mod socket;
@@ -58,7 +59,8 @@ impl Site {
     }
 }
 
-pub(crate) fn router(site: Site, webhooks: Router) -> Router {
+/// `for_programs` has the addresses that check their callers themselves.
+pub(crate) fn router(site: Site, for_programs: Router) -> Router {
     let site = Arc::new(site);
     let forms = Router::new()
         .route("/login", get(dashboard::public_page).post(login::sign_in))
@@ -80,7 +82,7 @@ pub(crate) fn router(site: Site, webhooks: Router) -> Router {
         .route("/readyz", get(ready))
         .with_state(site)
         .merge(assets::router())
-        .merge(webhooks)
+        .merge(for_programs)
         .layer(map_response(secure))
 }
 

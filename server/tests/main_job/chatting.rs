@@ -40,7 +40,7 @@ async fn the_concierge_passes_words_to_an_agent_that_is_at_work() {
 
     world.model.await_request(Role::Coder, |request| request.mentions("Use tabs.")).await;
     let last = world.model.requests(Role::Concierge).pop().unwrap();
-    assert!(matches!(last.results()[..], ["Passed on to #1.", idle] if idle.contains("Tester is on no task")));
+    assert!(matches!(last.results()[..], ["Passed on to #1.", idle] if idle.contains("Sent to Tester")));
 }
 
 #[tokio::test]

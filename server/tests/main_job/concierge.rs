@@ -14,10 +14,10 @@ async fn it_reports_workspaces_tasks_agents_and_activity_and_cannot_touch_code()
         (
             "task_list",
             json!({ "status": "REVIEW", "workspace": "" }),
-            "#1 Friendlier greeting [review] Waiting for a person",
+            "#1 Friendlier greeting [review] (Coder) Waiting for a person",
         ),
         ("task_get", json!({ "task": 1 }), "check passed, not merged"),
-        ("list_agents", json!({}), "Concierge (concierge): working\nLead (lead): idle"),
+        ("list_agents", json!({}), "Concierge (concierge): busy\nLead (lead): idle"),
         ("get_recent_activity", json!({}), "Reviewer passed #1"),
         ("write_file", json!({ "path": "a", "content": "b" }), "You have no tool of that name."),
         ("task_create", json!({ "workspace": "store", "title": "x" }), "Choose from shop."),

@@ -26,6 +26,7 @@ mod random_kills;
 mod stages;
 mod steering;
 mod team;
+mod together;
 mod tool_servers;
 mod tools;
 

@@ -15,7 +15,7 @@ const SECRET: &str = "vault";
 const STANDINGS: [&str; 4] = ["VIEWER", "MEMBER", "APPROVER", "ADMIN"];
 
 /// The mutations that take less than an admin. A new one is thus taken to be for admins until it is listed here.
-const FOR_ANYONE: &[&str] = &["markLooked"];
+const FOR_ANYONE: &[&str] = &["markLooked", "markMessagesRead"];
 const FOR_ONES_OWN_ACCOUNT: &[&str] = &[
     "changePassword",
     "createApiToken",
@@ -23,6 +23,7 @@ const FOR_ONES_OWN_ACCOUNT: &[&str] = &[
     "dismissChatMessage",
     "removeChatAccount",
     "retryChatMessage",
+    "revokeAgentToken",
     "revokeApiToken",
     "revokeLogin",
     "setChatPreferences",
@@ -31,23 +32,29 @@ const FOR_MEMBERS: &[&str] = &[
     "assignTask",
     "cancelTask",
     "commentOnTask",
+    "createAgentToken",
     "createTask",
     "discardComment",
     "draftComment",
     "followUpTask",
     "moveTask",
     "pauseTask",
+    "recordDecision",
     "removeArtifact",
+    "requestShutdown",
     "retryTask",
     "revertTask",
     "saveArtifact",
     "sendChatMessage",
     "sendComments",
+    "sendMessage",
     "steerTask",
+    "unsubscribeAgent",
     "updateArtifact",
     "updateTask",
 ];
-const FOR_APPROVERS: &[&str] = &["allowHost", "decideApproval", "revokeHost", "setFrozen"];
+const FOR_APPROVERS: &[&str] =
+    &["allowHost", "approveDecision", "decideApproval", "dismissAgent", "revokeHost", "setFrozen"];
 
 /// A workspace with one of everything in it.
 struct Place {
@@ -85,9 +92,26 @@ impl Place {
             }}"#,
             task.id
         );
+        let agent = world.agent_token(&workspace, "").await.register(&format!("{word}-bot"), "coder").await;
+        agent.call("channel_subscribe", json!({ "channel": word })).await;
+        agent.call("task_update", json!({ "task": task.id, "note": word })).await;
+        agent.call("record_decision", json!({ "what": word, "why": word })).await;
+        agent.call("send_message", json!({ "to": World::USERNAME, "subject": word, "content": word })).await;
+        let talk = format!(
+            "{{ channels(workspaceId: {id}) {{ id subscribers {{ id }} }} decisions(workspaceId: {id}) {{ nodes {{ id }} }}
+                threads(workspaceId: {id}) {{ nodes {{ id lastMessage {{ id }} }} }} }}"
+        );
+        let talk = world.response(&talk, json!({})).await["data"].take();
+        let (channel, thread) = (&talk["channels"][0], &talk["threads"]["nodes"][0]);
         let made = &world.response(&filled, json!({})).await["data"];
         let (artifact, receipt) = (&made["saveArtifact"]["id"], &made["updateTask"]["receipt"]["id"]);
-        let ids = json!({ "workspace": id, "task": task.id, "approval": approval.id, "artifact": artifact, "receipt": receipt });
+        let mut ids = json!({ "workspace": id, "task": task.id, "approval": approval.id, "artifact": artifact, "receipt": receipt });
+        ids["channel"] = channel["id"].clone();
+        ids["agent"] = channel["subscribers"][0]["id"].clone();
+        ids["shutdown"] = ids["agent"].clone();
+        ids["decision"] = talk["decisions"]["nodes"][0]["id"].clone();
+        ids["thread"] = thread["id"].clone();
+        ids["message"] = thread["lastMessage"]["id"].clone();
         Self { workspace, ids, word, _repo: repo }
     }
 
@@ -185,15 +209,22 @@ async fn no_query_shows_a_workspace_to_anyone_outside_it() {
     assert_eq!(unasked, BTreeSet::new());
     for root in [
         "activity",
+        "agents",
         "approval",
         "approvals",
         "artifacts",
         "caps",
+        "channels",
+        "decisions",
         "grants",
+        "message",
+        "messageLinks",
+        "messages",
         "people",
         "receipt",
         "search",
         "task",
+        "threads",
         "workspaces",
     ] {
         assert!(shown_to_owner.contains(root), "{root}");
@@ -239,7 +270,10 @@ async fn each_mutation_takes_its_standing_and_reaches_no_other_workspace() {
                 "{mutation} as {standing}"
             );
         }
-        if needed == 3 || FOR_ONES_OWN_ACCOUNT.contains(&mutation) || mutation == "sendChatMessage" {
+        if needed == 3
+            || FOR_ONES_OWN_ACCOUNT.contains(&mutation)
+            || ["createAgentToken", "sendChatMessage"].contains(&mutation)
+        {
             assert_eq!(
                 team.mutate(&team.scoped, field, &team.shop).await.as_deref(),
                 Some("FORBIDDEN"),

@@ -31,6 +31,7 @@ pub(super) struct Agent {
 #[derive(Enum, Clone, Copy, PartialEq)]
 pub(crate) enum AgentStatus {
     Busy,
+    Active,
     Idle,
     Offline,
 }
@@ -76,6 +77,7 @@ impl Agent {
     fn identity(&self, roster: Roster) -> AnyView {
         let (tone, text) = match self.status {
             AgentStatus::Busy => (Tone::Working, "Busy"),
+            AgentStatus::Active => (Tone::Working, "Active"),
             AgentStatus::Idle => (Tone::Waiting, "Idle"),
             AgentStatus::Offline => (Tone::NeedsYou, "Offline"),
         };

@@ -41,6 +41,7 @@ pub(super) fn Agents(agents: Signal<Vec<Agent>>) -> impl IntoView {
     view! {
         <div class="rows">
             {each(move || that_are(AgentStatus::Busy), |agent| agent.id.inner().into(), busy)}
+            {resting(AgentStatus::Active, "active")}
             {resting(AgentStatus::Idle, "idle")}
             {resting(AgentStatus::Offline, "offline")}
         </div>

@@ -1,7 +1,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use chrono::Utc;
 use muster_domain::Store;
+use muster_domain::agents::presence::WatchSilence;
 use muster_domain::github::{GitHub, Repo};
 use muster_domain::jobs::{Lease, Setback, Worker};
 use muster_domain::models::Models;
@@ -17,7 +19,7 @@ use crate::models::Model;
 use crate::roles::{Guides, Roles};
 use crate::runner::ModelNotes;
 use crate::tool_servers::Pool;
-use crate::{concierge, stages};
+use crate::{concierge, mail, stages};
 
 /// The built-in agents, and what they work with.
 pub struct Crew {
@@ -59,12 +61,16 @@ impl Crew {
         }))
     }
 
-    /// Has the worker run tasks and the concierge.
+    /// Has the worker run tasks, the concierge and the answers to messages.
     pub fn register(self: &Arc<Self>, worker: Worker) -> Worker {
-        let (tasks, chats) = (self.clone(), self.clone());
+        let (tasks, chats, inboxes, since) = (self.clone(), self.clone(), self.clone(), Utc::now());
         worker
             .handle(move |job, lease| stages::advance(tasks.clone(), job, lease))
             .handle(move |job, lease| concierge::converse(chats.clone(), job, lease))
+            .handle(move |job, lease| mail::answer(inboxes.clone(), job, lease))
+            .handle(move |job: WatchSilence, lease: Lease| async move {
+                lease.write(async move |tx| job.run(&tx, since).await).await.map_err(Setback::from)
+            })
             .handle(async |job: ReleaseFiles, lease: Lease| {
                 lease.write(async move |tx| job.run(&tx).await).await.map_err(Setback::from)
             })

@@ -1,15 +1,17 @@
 //! The run loop, models, roles, tools and pipeline stages.
 //!
-//! [`Crew`] handles the jobs. A task's job goes through `stages`, a conversation's through `concierge`, and both have
-//! a `runner` do the talking to the model and the calling of `tools`.
+//! [`Crew`] handles the jobs. A task's job goes through `stages`, a conversation's through `concierge` and an inbox's
+//! through `mail`. Each has a `runner` do the talking to the model and the calling of `tools`. Outside agents call the
+//! same tools through [`mcp`].
 
+pub mod mcp;
 pub mod models;
 
 mod acp;
 mod concierge;
 mod crew;
 mod halt;
-mod mcp;
+mod mail;
 mod probes;
 mod roles;
 mod runner;

@@ -4,6 +4,7 @@ use sea_orm::entity::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::Agent;
+use crate::messages::Party;
 use crate::people::Person;
 use crate::{AgentId, Error, PersonId, Reach, Result, WorkspaceId};
 
@@ -17,6 +18,7 @@ pub struct Actor {
     reach: Reach,
     name: String,
     agent: Option<AgentId>,
+    sponsor: Option<AgentId>,
     scope: Scope,
     /// The id of the login that they came by.
     login: Option<String>,
@@ -116,8 +118,23 @@ impl Actor {
         &self.name
     }
 
-    pub(crate) fn agent(&self) -> Option<AgentId> {
+    pub fn agent(&self) -> Option<AgentId> {
         self.agent
+    }
+
+    /// Who is charged for a teammate's calls too.
+    pub fn sponsor(&self) -> Option<AgentId> {
+        self.sponsor
+    }
+
+    /// Whose inbox is theirs.
+    pub fn party(&self) -> Party {
+        self.agent.map_or(Party::Person(self.person), Party::Agent)
+    }
+
+    /// For what only an agent can do.
+    pub fn as_agent(&self) -> Result<AgentId> {
+        self.agent.ok_or_else(|| Error::Forbidden("Only an agent can do that.".into()))
     }
 
     pub(crate) fn scope(&self) -> &Scope {
@@ -130,7 +147,16 @@ impl Actor {
 
     pub(crate) fn in_person(person: Person, reach: Reach) -> Self {
         let Person { id, standing, username, .. } = person;
-        Self { person: id, standing, reach, name: username, agent: None, scope: Scope::default(), login: None }
+        Self {
+            person: id,
+            standing,
+            reach,
+            name: username,
+            agent: None,
+            sponsor: None,
+            scope: Scope::default(),
+            login: None,
+        }
     }
 
     pub(crate) fn by_login(self, login: String) -> Self {
@@ -148,6 +174,6 @@ impl Actor {
     /// A task's agent sees only the task's workspace, since every member there can read its transcript.
     pub(crate) fn through(self, agent: &Agent, workspace: Option<WorkspaceId>) -> Self {
         let scope = Scope { standing: None, workspaces: workspace.map(|id| vec![id]) };
-        Self { name: agent.name.clone(), agent: Some(agent.id), ..self.within(scope) }
+        Self { name: agent.name.clone(), agent: Some(agent.id), sponsor: agent.sponsor_id, ..self.within(scope) }
     }
 }

@@ -26,19 +26,23 @@ macro_rules! ids {
 
 ids! {
     AgentId,
+    AgentTokenId,
     ApiTokenId,
     /// Also its number, drawn from the same sequence as tasks'.
     ApprovalId,
     ArtifactId,
+    ChannelId,
     ChatAccountId,
     ChatFileId,
     ChatGroupId,
     ChatMessageId,
     CommentId,
     ConversationId,
+    DecisionId,
     /// Also its cursor: ids follow commit order.
     EventId,
     InvitationId,
+    MessageId,
     ModelId,
     PersonId,
     ProgramId,
@@ -51,5 +55,6 @@ ids! {
     /// Also its number, drawn from the same sequence as approvals'.
     TaskId,
     ToolServerId,
+    ThreadId,
     WorkspaceId,
 }

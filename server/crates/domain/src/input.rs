@@ -92,3 +92,15 @@ pub fn abridge(text: &str, max_chars: usize) -> String {
         None => text.to_owned(),
     }
 }
+
+/// Up to three of the names, the most alike first, as the end of a sentence about one that was not found.
+pub(crate) fn nearest(typed: &str, names: impl IntoIterator<Item = String>) -> String {
+    const OFFERED: usize = 3;
+    let typed = abridge(typed, 100).to_lowercase();
+    let mut names: Vec<_> =
+        names.into_iter().map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name)).collect();
+    names.sort_by(|one, other| other.0.total_cmp(&one.0).then_with(|| one.1.cmp(&other.1)));
+    names.dedup_by(|one, other| one.1.eq_ignore_ascii_case(&other.1));
+    let names: Vec<_> = names.into_iter().take(OFFERED).map(|(_, name)| name).collect();
+    if names.is_empty() { String::new() } else { format!(" The nearest names are: {}.", names.join(", ")) }
+}

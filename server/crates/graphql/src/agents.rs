@@ -1,12 +1,14 @@
 use async_graphql::{Context, Enum, ID, InputObject, Object};
 use chrono::{DateTime, Utc};
-use muster_domain::agents::{self, AgentChanges, NewAgent};
-use muster_domain::{Actor, AgentId, Db, Result, Right, Tx, money, runs, tasks};
+use muster_domain::agents::presence::{self, Presence};
+use muster_domain::agents::{self, AgentChanges, NewAgent, lifecycle};
+use muster_domain::{Actor, AgentId, Db, Result, Right, Tx, WorkspaceId, money, runs, tasks};
 
 use crate::batch::{Batched, Loader};
 use crate::context::{Call, known, sought};
 use crate::money::Spend;
 use crate::tasks::{Task, TaskCount};
+use crate::workspaces::Workspace;
 use crate::{limits, models, programs};
 
 #[derive(Default)]
@@ -19,7 +21,7 @@ impl AgentQuery {
         Ok(all.into_iter().find(|agent| agent.id == sought(&id, AgentId)).map(Into::into))
     }
 
-    /// Oldest first. There are 500 at most.
+    /// Those of every workspace, and the outside agents and teammates of the caller's own. Oldest first.
     #[graphql(complexity = "limits::list_cost(child_complexity)")]
     async fn agents(&self, ctx: &Context<'_>) -> Result<Vec<Agent>> {
         Ok(Batched::all(agents::list(ctx.db(), ctx.actor()?).await?).map(Agent).collect())
@@ -62,6 +64,21 @@ impl AgentMutation {
             .map(Into::into)
     }
 
+    /// Asks an outside agent or a teammate to shut down, which it may decline.
+    async fn request_shutdown(&self, ctx: &Context<'_>, id: ID, reason: String) -> Result<Agent> {
+        ctx.write(async move |tx, actor| {
+            lifecycle::request_shutdown(&tx, &actor, known(&id, "agent")?, &reason, None).await
+        })
+        .await
+        .map(Into::into)
+    }
+
+    /// Ends an outside agent or a teammate without asking it. Its tasks are handed back. Returns its id.
+    async fn dismiss_agent(&self, ctx: &Context<'_>, id: ID) -> Result<ID> {
+        let agent = known(&id, "agent")?;
+        ctx.write(async move |tx, actor| lifecycle::dismiss(&tx, &actor, agent).await).await.map(|()| id)
+    }
+
     /// Without a model, the agent goes back to its role's.
     async fn set_agent_model(&self, ctx: &Context<'_>, id: ID, model_id: Option<ID>) -> Result<Agent> {
         let model = models::optional(model_id)?;
@@ -89,6 +106,9 @@ pub(crate) struct Agent(Batched<agents::Agent, Loaders>);
 struct Loaders {
     /// An entry for each live run, with its task if the caller may see one.
     runs: Loader<AgentId, Option<Task>>,
+    presence: Loader<AgentId, Presence>,
+    workspace: Loader<WorkspaceId, Workspace>,
+    parent: Loader<AgentId, String>,
     last_step: Loader<AgentId, DateTime<Utc>>,
     workload: Loader<AgentId, TaskCount>,
     spend: Loader<AgentId, money::Spend>,
@@ -139,15 +159,50 @@ impl Agent {
     }
 
     async fn status(&self, ctx: &Context<'_>) -> Result<AgentStatus> {
-        Ok(match self.runs(ctx).await? {
-            _ if self.0.offline => AgentStatus::Offline,
-            [] => AgentStatus::Idle,
-            _ => AgentStatus::Busy,
-        })
+        let load = || async { Ok(presence::of(ctx.db(), self.0.records()).await?.into_iter().collect()) };
+        Ok((*self.0.loaders().presence.one(self.0.id, load).await?).into())
     }
 
-    /// Its heartbeat: when it last recorded a step.
+    /// An admin has taken it off new work.
+    async fn switched_off(&self) -> bool {
+        self.0.offline
+    }
+
+    /// Muster does not run it. It calls in over MCP.
+    async fn outside(&self) -> bool {
+        self.0.is_outside()
+    }
+
+    /// That of an outside agent or a teammate. All others work in every workspace.
+    async fn workspace(&self, ctx: &Context<'_>) -> Result<Option<&Workspace>> {
+        let Some(id) = self.0.workspace_id else { return Ok(None) };
+        self.0
+            .loaders()
+            .workspace
+            .optional(id, || Workspace::by_ids(ctx.db(), self.0.keys(|agent| agent.workspace_id)))
+            .await
+    }
+
+    /// For a teammate, the name of the agent that spawned it.
+    async fn spawned_by(&self, ctx: &Context<'_>) -> Result<Option<&String>> {
+        let Some(id) = self.0.parent_id else { return Ok(None) };
+        let load = || async {
+            let parents = agents::by_ids(ctx.db(), &self.0.keys(|agent| agent.parent_id)).await?;
+            Ok(parents.into_iter().map(|parent| (parent.id, parent.name)).collect())
+        };
+        self.0.loaders().parent.optional(id, load).await
+    }
+
+    /// It has yet to answer a request to shut down.
+    async fn asked_to_shut_down(&self) -> bool {
+        self.0.shutdown_id.is_some()
+    }
+
+    /// Its heartbeat: when it last recorded a step or, from outside, last called.
     async fn last_seen_at(&self, ctx: &Context<'_>) -> Result<Option<&DateTime<Utc>>> {
+        if self.0.is_outside() {
+            return Ok(self.0.seen_at.as_ref());
+        }
         self.0.loaders().last_step.optional(self.0.id, || runs::last_steps(ctx.db())).await
     }
 
@@ -186,6 +241,12 @@ impl Agent {
         Ok(Batched::all(agents::by_ids(db, &ids).await?).map(Self).map(|agent| (agent.0.id, agent)).collect())
     }
 
+    /// Makes one batch of the agents, each under its key.
+    pub(crate) fn keyed<K>(pairs: Vec<(K, agents::Agent)>) -> Vec<(K, Self)> {
+        let (keys, records): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
+        keys.into_iter().zip(Batched::all(records).map(Self)).collect()
+    }
+
     fn ids(&self) -> Vec<AgentId> {
         self.0.keys(|agent| [agent.id])
     }
@@ -208,10 +269,13 @@ impl From<agents::Agent> for Agent {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
+#[graphql(remote = "Presence")]
 enum AgentStatus {
-    /// It has a live run.
+    /// It has a live run, or has claimed a task.
     Busy,
+    /// An outside agent that has called within two minutes.
+    Active,
     Idle,
-    /// Switched off: it is given no new work.
+    /// Switched off, or an outside agent that has fallen silent.
     Offline,
 }

@@ -2,14 +2,17 @@ use async_graphql::parser::types::OperationType;
 use async_graphql::{MergedObject, Request, Response, Schema, SchemaBuilder};
 use futures::stream::{self, BoxStream, StreamExt};
 
+use crate::agent_tokens::{AgentTokenMutation, AgentTokenQuery};
 use crate::agents::{AgentMutation, AgentQuery};
 use crate::approvals::{ApprovalMutation, ApprovalQuery};
 use crate::artifacts::{ArtifactMutation, ArtifactQuery};
 use crate::chats::{ChatMutation, ChatQuery};
 use crate::comments::CommentMutation;
+use crate::decisions::{DecisionMutation, DecisionQuery};
 use crate::errors::explain;
 use crate::events::{EventQuery, Subscription};
 use crate::installation::{InstallationMutation, InstallationQuery};
+use crate::messages::{MessageMutation, MessageQuery};
 use crate::models::{ModelMutation, ModelQuery};
 use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
 use crate::overview::OverviewQuery;
@@ -80,6 +83,9 @@ struct Query(
     TaskQuery,
     ApprovalQuery,
     AgentQuery,
+    AgentTokenQuery,
+    MessageQuery,
+    DecisionQuery,
     EventQuery,
     ChatQuery,
     ModelQuery,
@@ -107,6 +113,9 @@ struct Mutation(
     ProgramMutation,
     ViewerMutation,
     AgentMutation,
+    AgentTokenMutation,
+    MessageMutation,
+    DecisionMutation,
     InstallationMutation,
     SandboxMutation,
     CapMutation,

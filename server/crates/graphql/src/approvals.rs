@@ -246,6 +246,8 @@ enum ApprovalKind {
     Check,
     /// An agent's call to a tool of an outside server.
     Tool,
+    /// Something that an agent describes in its own words. Muster carries nothing out for it.
+    Action,
     /// An agent's. Anyone who may work can answer it.
     Question,
 }

@@ -65,7 +65,9 @@ impl Subscription {
     async fn progress(&self, ctx: &Context<'_>) -> Result<impl Stream<Item = Result<Progress>> + use<>> {
         Ok(events::follow_progress(&ctx.backend().store, ctx.actor()?.clone())?.map_ok(|progress| match progress {
             events::Progress::Task(id) => Progress { task_id: Some(id.into()), rights: false },
-            events::Progress::Chat(_) | events::Progress::Chats => Progress { task_id: None, rights: false },
+            events::Progress::Chat(_) | events::Progress::Chats | events::Progress::Inboxes(_) => {
+                Progress { task_id: None, rights: false }
+            }
             events::Progress::Rights(_) => Progress { task_id: None, rights: true },
         }))
     }
@@ -92,7 +94,7 @@ pub(crate) struct Event {
     created_at: DateTime<Utc>,
 }
 
-/// Names the task that moved on. Without one, it is the caller's chat, or their rights.
+/// Names the task that moved on. Without one, it is the caller's chat, their rights, or an inbox.
 #[derive(SimpleObject)]
 struct Progress {
     task_id: Option<ID>,

@@ -4,7 +4,9 @@ use muster_domain::Page;
 use crate::artifacts::{Artifact, ArtifactVersion};
 use crate::chats::{ChatAccount, ChatGroup, ChatMessage, UndeliveredMessage};
 use crate::comments::Comment;
+use crate::decisions::Decision;
 use crate::events::Event;
+use crate::messages::{Message, Thread};
 use crate::money::ModelCall;
 use crate::people::Person;
 use crate::tasks::Step;
@@ -19,6 +21,9 @@ pub(crate) struct PageInfo {
 #[derive(SimpleObject)]
 #[graphql(concrete(name = "WorkspaceConnection", params(Workspace)))]
 #[graphql(concrete(name = "EventConnection", params(Event)))]
+#[graphql(concrete(name = "MessageConnection", params(Message)))]
+#[graphql(concrete(name = "ThreadConnection", params(Thread)))]
+#[graphql(concrete(name = "DecisionConnection", params(Decision)))]
 #[graphql(concrete(name = "StepConnection", params(Step)))]
 #[graphql(concrete(name = "ChatMessageConnection", params(ChatMessage)))]
 #[graphql(concrete(name = "ChatAccountConnection", params(ChatAccount)))]

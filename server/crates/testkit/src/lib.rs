@@ -41,4 +41,4 @@ pub use telegram::Telegram;
 pub use transcriber::Transcriber;
 pub use wait::{DEADLINE, Finding, eventually, within};
 pub use whatsapp::WhatsApp;
-pub use world::{Approval, Client, Subscription, Task, Workspace, World};
+pub use world::{Approval, Client, Mcp, Subscription, Task, Workspace, World};

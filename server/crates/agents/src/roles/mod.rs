@@ -22,7 +22,7 @@ macro_rules! prompts {
 }
 
 /// Each built-in prompt with its name: one for each role, and one for each way of working.
-pub const PROMPTS: [(&str, &str); 16] = prompts!(
+pub const PROMPTS: [(&str, &str); 17] = prompts!(
     "concierge",
     "lead",
     "coder",
@@ -38,6 +38,7 @@ pub const PROMPTS: [(&str, &str); 16] = prompts!(
     "reviewing",
     "testing",
     "judging_plans",
+    "messaging",
     "without_repository"
 );
 
@@ -54,7 +55,9 @@ pub(crate) struct Part {
 
 impl Part {
     pub(crate) async fn own(db: &Db, agent: Agent) -> Result<Self, Halt> {
-        Ok(Self { role: roles::named(db, &agent.role_name).await?, agent })
+        let mut role = roles::named(db, &agent.role_name).await?;
+        role.withheld_tools.0.extend(agent.withheld_tools.iter().cloned());
+        Ok(Self { role, agent })
     }
 
     /// Whoever stands in for a stage's usual role gets that role's prompt and tools.
@@ -108,6 +111,11 @@ impl Roles {
             _ => "reviewing",
         };
         self.system(part, method, workspace, guide).await
+    }
+
+    /// For an agent that answers messages.
+    pub(crate) async fn correspondent(&self, part: &Part, workspace: &Workspace) -> Result<String, Halt> {
+        self.system(part, "messaging", workspace, &format!("\n\nYour name is {}.", part.agent.name)).await
     }
 
     pub(crate) async fn of_role(&self, role: Role) -> Result<String, Halt> {

@@ -43,7 +43,7 @@ impl Runner<'_> {
         self.check_for_circles()?;
         let place = self.choose(&route)?;
         let model = &route[place];
-        let Some(quote) = self.quote(place, model) else { return Ok(()) };
+        let Some(quote) = self.quote(place, model).await? else { return Ok(()) };
         let shown: Vec<_> = self.pictures().filter(|_| !self.blind.contains(&place)).collect();
         let pictures = if shown.is_empty() { Vec::new() } else { files::pictures(self.lease.db(), shown).await? };
         let call = match self.transcript.save_and_reserve(self.lease, wakes, &meter, quote).await? {
@@ -93,8 +93,8 @@ impl Runner<'_> {
 
     pub(super) fn payer(&self) -> Payer {
         let run = self.transcript.run();
-        let workspace = if let Setting::Task { task, .. } = self.setting { Some(task.workspace_id) } else { None };
-        Payer { task: run.task_id, workspace, person: run.person_id, agent: run.agent_id }
+        let (workspace, sponsor) = (self.setting.workspace(), self.transcript.actor().sponsor());
+        Payer { task: run.task_id, workspace, person: run.person_id, agent: run.agent_id, sponsor }
     }
 
     /// The first model that has not just failed. Once all have, the halt is that of the most hopeful failure.
@@ -104,8 +104,8 @@ impl Runner<'_> {
             return Ok(place);
         }
         // If a task's very first request is rejected, the settings are at fault. Later, it is what the run has read.
-        let has_worked = matches!(self.setting, Setting::Chat(_))
-            || self.transcript.steps().iter().any(|step| matches!(step, Step::Turn(_)));
+        let has_worked =
+            self.setting.is_talk() || self.transcript.steps().iter().any(|step| matches!(step, Step::Turn(_)));
         let hope = |(place, error): &(usize, ModelError)| (!matches!(error.kind, ErrorKind::Transient { .. }), *place);
         Err(match self.failures.drain(..).min_by_key(hope) {
             None => Halt::Until(Change::Settings, None, NONE_SET.into()),
@@ -119,27 +119,27 @@ impl Runner<'_> {
     }
 
     /// Compacts the context if it has to. `None` if it cannot be made to fit, which counts as the model's failure.
-    fn quote(&mut self, place: usize, model: &Candidate) -> Option<Quote> {
+    async fn quote(&mut self, place: usize, model: &Candidate) -> Result<Option<Quote>, Halt> {
         let window = self.window(place, model);
         let max_output_tokens = MAX_OUTPUT_TOKENS.min(window / 4);
         let room = window - max_output_tokens;
         if self.transcript.estimated_tokens() > room {
-            let frozen = self.transcript.frozen_tokens();
-            self.transcript.compact(frozen + (room - frozen) * COMPACTED_SHARE / 100, self.goal.as_deref());
+            let (frozen, goal) = (self.transcript.frozen_tokens(), Box::pin(self.goal()).await?);
+            self.transcript.compact(frozen + (room - frozen) * COMPACTED_SHARE / 100, goal.as_deref());
         }
         let (input_tokens, name) = (self.transcript.estimated_tokens(), model.endpoint.name.clone());
         if input_tokens > room {
             let message =
                 format!("The agent's instructions alone do not fit in the context of {name}. Choose a larger model.");
             self.failures.push((place, ModelError { kind: ErrorKind::ContextFull, message, cost: Cost::Nothing }));
-            return None;
+            return Ok(None);
         }
-        Some(Quote { model: name, tariff: model.tariff.clone(), input_tokens, max_output_tokens })
+        Ok(Some(Quote { model: name, tariff: model.tariff.clone(), input_tokens, max_output_tokens }))
     }
 
     fn window(&self, place: usize, model: &Candidate) -> i64 {
         let found = [self.guessed_windows.get(&place).copied(), self.crew.model_notes.window(&model.endpoint)];
-        let of_chat = matches!(self.setting, Setting::Chat(_)).then_some(CHAT_WINDOW);
+        let of_chat = self.setting.is_talk().then_some(CHAT_WINDOW);
         found.into_iter().chain([of_chat]).flatten().fold(model.context_window.unwrap_or(USUAL_WINDOW), i64::min)
     }
 

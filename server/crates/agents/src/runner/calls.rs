@@ -56,10 +56,15 @@ impl Runner<'_> {
         let planning = matches!(self.setting, Setting::Task { task, .. } if task.stage == Stage::Plan);
         let report = match (tools::parse(&self.transcript.run().tools, &call), site) {
             (Err(reason), _) => refused(&reason),
-            (Ok(Action::Query(query)), _) => match query(self.lease.store().clone(), self.caller()).await {
-                Err(error) if error.is_refusal() => refused(&error),
-                report => report?,
-            },
+            (Ok(Action::Query { run, waits }), _) => {
+                if waits {
+                    self.transcript.save(self.lease).await?;
+                }
+                match run(self.lease.store().clone(), self.caller()).await {
+                    Err(error) if error.is_refusal() => refused(&error),
+                    report => report?,
+                }
+            }
             (Ok(Action::Operation { .. }), _) if circles::has_worked(self.transcript.steps(), &call) => {
                 refused(&"You have already done exactly this, and it was not done again.")
             }
@@ -71,8 +76,8 @@ impl Runner<'_> {
                     recorded => return Ok(recorded.map(|()| ends_run)?),
                 }
             }
-            (Ok(Action::Question(question)), _) => match question.text() {
-                Ok(text) => self.ask_person(text).await?,
+            (Ok(Action::Question(question)), _) => match question.permit(self.call_key("question")) {
+                Ok(permit) => self.ask_person(permit).await?,
                 Err(fault) => refused(&fault),
             },
             (Ok(Action::Checkout { effect: Effect::Writes, .. } | Action::Command(_)), _) if planning => {
@@ -84,6 +89,7 @@ impl Runner<'_> {
             (Ok(Action::Command(command)), Some(site)) => {
                 return self.execute(site, &call, command).await.map(|()| false);
             }
+            (Ok(Action::Register(_)), _) => refused(&"You are registered already."),
             (Ok(Action::Checkout { .. } | Action::Command(_)), None) => refused(&"There is no checkout here."),
         };
         self.note(&call, report);
@@ -91,12 +97,11 @@ impl Runner<'_> {
     }
 
     /// Halts the task to ask. The same call is carried out again when it goes on, and finds the reply.
-    async fn ask_person(&mut self, question: &str) -> Result<Report, Halt> {
+    async fn ask_person(&mut self, permit: Permit) -> Result<Report, Halt> {
         self.transcript.save(self.lease).await?;
-        let (task, key) = (self.caller().own_task()?, self.call_key("question"));
-        match approvals::reply_to(self.lease.db(), task, &key).await? {
-            Some(reply) => Ok(Report::success(format!("Asked: {question}"), reply)),
-            None => Err(Halt::Permit(Box::new(Permit::question(key, question.into())))),
+        match approvals::reply_to(self.lease.db(), self.caller().own_task()?, &permit.key).await? {
+            Some(reply) => Ok(Report::success(format!("Asked: {}", permit.command), reply)),
+            None => Err(Halt::Permit(Box::new(permit))),
         }
     }
 
@@ -214,6 +219,6 @@ impl Runner<'_> {
         let message = || latest.and_then(Step::as_prompt).cloned().unwrap_or_default();
         let origin =
             if let Setting::Chat(conversation) = self.setting { Some((conversation.id, message())) } else { None };
-        Caller { actor: self.transcript.actor().clone(), run: run.id, task: run.task_id, origin }
+        Caller { actor: self.transcript.actor().clone(), run: Some(run.id), task: run.task_id, origin }
     }
 }

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use muster_domain::runs::{Step, ToolCall};
 
+use super::Runner;
 use super::calls::is_interruption;
-use super::{Runner, Setting};
 use crate::halt::Halt;
 
 /// Turns between one request and the next.
@@ -21,7 +21,7 @@ const STALE_ROUNDS_PATIENCE: Duration = Duration::from_secs(60);
 
 impl Runner<'_> {
     pub(super) fn check_for_circles(&mut self) -> Result<(), Halt> {
-        let limit = if matches!(self.setting, Setting::Chat(_)) { MAX_CHAT_TURNS } else { MAX_TASK_TURNS };
+        let limit = if self.setting.is_talk() { MAX_CHAT_TURNS } else { MAX_TASK_TURNS };
         if self.transcript.streak().turns >= limit {
             return Err(self.stuck(&format!("took {limit} turns without finishing")));
         }

@@ -3,6 +3,7 @@
 mod ask;
 mod calls;
 mod circles;
+mod goal;
 mod live_text;
 mod model_notes;
 mod outside;
@@ -17,12 +18,12 @@ use muster_domain::chats::{Conversation, files};
 use muster_domain::jobs::Lease;
 use muster_domain::runs::{Next, Prompt, REMINDER, Step, Stop, Transcript};
 use muster_domain::tasks::{self, Stage, Task};
-use muster_domain::{ChatFileId, Tx, pipeline};
+use muster_domain::{ChatFileId, Tx, WorkspaceId, pipeline};
 
+use crate::Crew;
 use crate::halt::Halt;
 use crate::models::ModelError;
 use crate::site::Site;
-use crate::{Crew, roles};
 
 const MAX_REMINDERS: usize = 3;
 
@@ -41,8 +42,6 @@ pub(crate) struct Runner<'a> {
     blind: HashSet<usize>,
     /// When it began to repeat its earlier rounds, while it keeps to that.
     repeating_since: Option<Instant>,
-    /// The task with what people have added to it, if they have, for compaction to keep.
-    goal: Option<String>,
     /// The task shows as blocked until the run gets further.
     blocked: bool,
 }
@@ -55,6 +54,22 @@ pub(crate) enum Setting<'a> {
     },
     /// The model's closing words go to the person, in the write that records them.
     Chat(&'a Conversation),
+    Mail(WorkspaceId),
+}
+
+impl Setting<'_> {
+    fn workspace(self) -> Option<WorkspaceId> {
+        match self {
+            Self::Task { task, .. } => Some(task.workspace_id),
+            Self::Mail(workspace) => Some(workspace),
+            Self::Chat(_) => None,
+        }
+    }
+
+    /// It has no end, and each message pays for all that is kept of it.
+    fn is_talk(self) -> bool {
+        !matches!(self, Self::Task { .. })
+    }
 }
 
 pub(crate) enum Ending {
@@ -77,7 +92,6 @@ impl<'a> Runner<'a> {
             guessed_windows: HashMap::new(),
             blind: HashSet::new(),
             repeating_since: None,
-            goal: None,
             blocked,
         }
     }
@@ -140,9 +154,7 @@ impl<'a> Runner<'a> {
         let Setting::Task { task: &Task { id, stage: Stage::Plan | Stage::Code, .. }, .. } = self.setting else {
             return Ok(false);
         };
-        let task = tasks::get(self.lease.db(), id).await?;
-        self.goal = (!task.instructions.is_empty() || task.plan.is_some()).then(|| roles::assignment(&task));
-        let waits = task.feedback.is_some();
+        let waits = tasks::get(self.lease.db(), id).await?.feedback.is_some();
         if waits {
             let seen: Vec<_> = self.pictures().collect();
             let take = async move |tx: Tx| {

@@ -7,7 +7,7 @@ use muster_domain::runs::{self, NewRun, Subject, Transcript};
 use muster_domain::tasks::{self, Stage, Task};
 use muster_domain::{Tx, receipts};
 
-use super::{Shift, begin, submit};
+use super::{Shift, begin, outside, submit};
 use crate::halt::Halt;
 use crate::roles::Part;
 use crate::runner::{Ending, Runner};
@@ -18,6 +18,9 @@ pub(super) async fn work(shift: Shift<'_>) -> Result<(), Halt> {
     let Shift { lease, task, site, .. } = shift;
     let (agent, open) =
         tokio::try_join!(agents::of_task(lease.db(), task), runs::resume(lease.db(), Subject::Work(task.id)))?;
+    if agent.is_outside() {
+        return outside::take_up(shift, &agent).await;
+    }
     let transcript = match (open, site) {
         (Some(transcript), _) => transcript,
         _ if task.work_commit.is_none() && begin::takes_up_a_change(task) => {
@@ -97,7 +100,7 @@ async fn start(shift: Shift<'_>, agent: Agent, beginning: Option<Beginning>) -> 
     let mut run = NewRun {
         subject: Subject::Work(task.id),
         system: crew.roles.worker(&part, workspace, &guide).await?,
-        tools: part.tools(lease.db(), tools::for_worker(&part.role, site.is_some()), Asking::Possible).await?,
+        tools: part.tools(lease.db(), tools::for_worker(&part, site.is_some()), Asking::Possible).await?,
         prompt: roles::brief(task).into(),
         agent: part.agent,
     };

@@ -5,6 +5,7 @@ mod checks;
 mod code;
 mod landing;
 mod merge;
+mod outside;
 mod plan;
 mod pull_request;
 mod review;

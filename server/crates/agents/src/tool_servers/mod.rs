@@ -14,7 +14,7 @@ use async_trait::async_trait;
 pub(crate) use connection::Connection;
 use muster_domain::runs::ToolSpec;
 use muster_domain::tool_servers::{self, Definition, Endpoint, ToolServerProbe};
-use muster_domain::{Db, ToolServerId};
+use muster_domain::{Db, ToolServerId, agents};
 pub(crate) use pool::Pool;
 pub use redactor::Redactor;
 
@@ -26,14 +26,22 @@ use crate::roles::Part;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Asking {
     Possible,
-    /// The concierge has no task to hold an approval, and a task whose plan is being judged holds one already.
+    /// A run that only talks has no task to hold an approval, and a task whose plan is being judged holds one already.
     Impossible,
 }
 
 impl Part {
-    /// Muster's own tools, and then the outside ones that are granted to the role.
+    /// Muster's own tools, and then the outside ones that are granted to the role. A teammate gets none that its
+    /// parent lacks.
     pub(crate) async fn tools(&self, db: &Db, own: Vec<ToolSpec>, asking: Asking) -> Result<Vec<ToolSpec>, Halt> {
-        let granted = tool_servers::granted_to(db, self.role.id).await?;
+        let mut granted = tool_servers::granted_to(db, self.role.id).await?;
+        let mut above = self.agent.parent_id;
+        while let Some(id) = above {
+            let parent = Self::own(db, agents::get(db, id).await?).await?;
+            let theirs = tool_servers::granted_to(db, parent.role.id).await?;
+            granted.retain(|tool| theirs.contains(tool));
+            above = parent.agent.parent_id;
+        }
         let usable = granted.iter().filter(|tool| tool.safe || asking == Asking::Possible);
         Ok(own.into_iter().chain(usable.map(|tool| tool.spec())).collect())
     }

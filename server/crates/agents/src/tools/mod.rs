@@ -1,132 +1,52 @@
-//! The door for agents. A tool is its arguments, its description and an [`Action`]; who is offered it is listed here.
+//! The door for agents. A tool is its arguments, its description and an [`Action`]. [`offers`] says who gets which.
 
 mod artifacts;
+mod channels;
 mod checkout;
 mod claims;
 mod command;
+mod decisions;
+mod inbox;
 mod messages;
+mod offers;
 mod output;
 mod overview;
 mod plans;
+mod presence;
+mod progress;
 mod question;
 mod report;
 mod review;
 mod schema;
 mod tasks;
+mod team;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub(crate) use command::{ExecuteCommand, output_with_ending, run_command};
+pub(crate) use decisions::approved_decisions;
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use muster_domain::agents::Role;
-use muster_domain::agents::roles::{RoleDefinition, RoleTool};
+use muster_domain::agents::presence::Registration;
 use muster_domain::chats::files;
 use muster_domain::runs::{Prompt, ToolCall, ToolSpec};
-use muster_domain::tasks::Stage;
-use muster_domain::{Actor, ChatFileId, ConversationId, Error, RunId, Store, TaskId, Tx};
+use muster_domain::{Actor, ChatFileId, ConversationId, Db, Error, RunId, Store, TaskId, Tx, WorkspaceId, workspaces};
 use muster_workbench::Checkout;
-pub(crate) use question::AskHuman;
+pub(crate) use offers::{for_concierge, for_judge, for_mail, for_outside_agent, for_person, for_worker, of_role};
+use question::Question;
 pub(crate) use report::Report;
+use schema::Reference;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
+pub(crate) use tasks::{describe_task, open_tasks};
+pub(crate) use team::team;
 
 use crate::halt::Halt;
 
-const READING: &[Definition] = &[
-    of::<checkout::ReadFile>(),
-    of::<checkout::ListDirectory>(),
-    of::<checkout::SearchFiles>(),
-    of::<checkout::GitDiff>(),
-    of::<output::ReadOutput>(),
-];
-const READING_ON: &[Definition] = &[of::<output::ReadOutput>()];
-const WRITING: &[Definition] =
-    &[of::<checkout::WriteFile>(), of::<checkout::EditFile>(), of::<command::ExecuteCommand>()];
-const REVIEWING: &[Definition] = &[of::<review::RespondReview>()];
-const CLAIMING: &[Definition] = &[of::<claims::TaskClaim>()];
-const COORDINATING: &[Definition] = &[of::<claims::CheckFileConflicts>()];
-const ASKING: &[Definition] = &[of::<AskHuman>()];
-const READING_ARTIFACTS: &[Definition] = &[of::<artifacts::ArtifactGet>()];
-const SHARING: &[Definition] =
-    &[of::<artifacts::ArtifactList>(), of::<artifacts::ArtifactRegister>(), of::<artifacts::ArtifactSend>()];
-const PLANNING: &[Definition] = &[of::<plans::SubmitPlanApproval>()];
-const JUDGING_PLANS: &[Definition] = &[of::<plans::RespondPlanApproval>()];
-const CONCIERGE: &[Definition] = &[
-    of::<overview::GetWorkspaces>(),
-    of::<overview::GetWorkspace>(),
-    of::<overview::ListAgents>(),
-    of::<overview::GetRecentActivity>(),
-    of::<tasks::TaskCreate>(),
-    of::<tasks::TaskGet>(),
-    of::<tasks::TaskList>(),
-    of::<messages::SendMessage>(),
-    of::<output::ReadOutput>(),
-];
-/// A stage cannot end without these, nor a shortened output be read.
-const REQUIRED: &[&[Definition]] = &[REVIEWING, PLANNING, JUDGING_PLANS, READING_ON];
-
-const OF_CONCIERGE: Groups = &[CONCIERGE, READING_ARTIFACTS, SHARING];
-
-type Groups = &'static [&'static [Definition]];
-
-pub(crate) fn for_concierge(role: &RoleDefinition) -> Vec<ToolSpec> {
-    specs(role, OF_CONCIERGE)
-}
-
-pub(crate) fn for_worker(role: &RoleDefinition, has_checkout: bool) -> Vec<ToolSpec> {
-    specs(role, of_worker(role.based_on, has_checkout))
-}
-
-pub(crate) fn for_judge(role: &RoleDefinition, stage: Stage, has_checkout: bool) -> Vec<ToolSpec> {
-    specs(role, of_judge(stage, has_checkout))
-}
-
-/// All that it is offered, in one stage or another.
-pub(crate) fn of_role(role: Role) -> Vec<RoleTool> {
-    let own: Groups = if role.takes_tasks() { of_worker(role, true) } else { OF_CONCIERGE };
-    let judged = [Stage::PlanApproval, Stage::Review, Stage::Test, Stage::Security].into_iter();
-    let judging = judged.filter(|stage| stage.judges().contains(&role)).flat_map(|stage| of_judge(stage, true));
-    let mut tools = Vec::new();
-    for Definition { name, .. } in own.iter().chain(judging).copied().flatten() {
-        let tool = RoleTool { name, required: REQUIRED.iter().copied().flatten().any(|tool| tool.name == *name) };
-        if !tools.contains(&tool) {
-            tools.push(tool);
-        }
-    }
-    tools
-}
-
-fn of_worker(role: Role, has_checkout: bool) -> Groups {
-    match has_checkout {
-        true if role.writes() => {
-            &[READING, WRITING, CLAIMING, COORDINATING, PLANNING, ASKING, READING_ARTIFACTS, SHARING]
-        }
-        true if role.plans() => &[READING, COORDINATING, PLANNING, ASKING, READING_ARTIFACTS, SHARING],
-        true => &[READING, ASKING, READING_ARTIFACTS, SHARING],
-        false if role.plans() => &[PLANNING, ASKING, READING_ARTIFACTS, SHARING, READING_ON],
-        false => &[ASKING, READING_ARTIFACTS, SHARING, READING_ON],
-    }
-}
-
-fn of_judge(stage: Stage, has_checkout: bool) -> Groups {
-    match stage {
-        Stage::PlanApproval if has_checkout => &[READING, JUDGING_PLANS],
-        Stage::PlanApproval => &[JUDGING_PLANS],
-        Stage::Test => &[READING, WRITING, REVIEWING, READING_ARTIFACTS],
-        _ => &[READING, REVIEWING, READING_ARTIFACTS],
-    }
-}
-
 /// Only what a run was offered can be called. The error is for the model.
 pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, String> {
-    let mut known = [READING, WRITING, REVIEWING, CLAIMING, COORDINATING, PLANNING, ASKING, JUDGING_PLANS]
-        .iter()
-        .chain(OF_CONCIERGE)
-        .copied()
-        .flatten();
-    match known.find(|tool| tool.name == call.name).filter(|tool| offered.iter().any(|spec| spec.name == tool.name)) {
+    match offers::find(&call.name).filter(|tool| offered.iter().any(|spec| spec.name == tool.name)) {
         Some(tool) => (tool.parse)(&call.arguments),
         None => {
             let names: Vec<_> = offered.iter().map(|spec| spec.name.as_str()).collect();
@@ -135,16 +55,35 @@ pub(crate) fn parse(offered: &[ToolSpec], call: &ToolCall) -> Result<Action, Str
     }
 }
 
-/// Who calls a tool. It comes from the run, never from the arguments.
+/// Who calls a tool. It comes from the run or the token, never from the arguments.
 pub(crate) struct Caller {
     pub(crate) actor: Actor,
-    pub(crate) run: RunId,
+    /// `None` over MCP.
+    pub(crate) run: Option<RunId>,
     pub(crate) task: Option<TaskId>,
     /// In a conversation, that and the person's latest message.
     pub(crate) origin: Option<(ConversationId, Prompt)>,
 }
 
 impl Caller {
+    pub(crate) fn without_run(actor: Actor) -> Self {
+        Self { actor, run: None, task: None, origin: None }
+    }
+
+    /// It need not be named if there is only one, as for any agent but the concierge.
+    async fn workspace(&self, db: &Db, named: Option<Reference>) -> muster_domain::Result<WorkspaceId> {
+        match (overview::within(db, &self.actor, named).await?, self.actor.reach().ids()) {
+            (Some(named), _) | (None, Some(&[named])) => Ok(named),
+            _ => workspaces::only(db, &self.actor).await.map(|only| only.id),
+        }
+    }
+
+    /// The named task, or else the one that it is at work on.
+    fn task(&self, named: Option<Reference>) -> muster_domain::Result<TaskId> {
+        let named = schema::optional_number("task", named)?.map(TaskId);
+        named.or(self.task).ok_or_else(|| Error::invalid("task", "Give the task's number."))
+    }
+
     /// The task that it is at work on.
     pub(crate) fn own_task(&self) -> muster_domain::Result<TaskId> {
         self.task.ok_or_else(|| Error::Conflict("You are not at work on a task.".into()))
@@ -161,7 +100,11 @@ impl Caller {
 
 /// What a call does, by what it takes to do it exactly once.
 pub(crate) enum Action {
-    Query(OnRecords<Store>),
+    Query {
+        run: OnRecords<Store>,
+        /// It may take minutes.
+        waits: bool,
+    },
     /// Commits together with its result.
     Operation {
         run: OnRecords<Tx>,
@@ -173,7 +116,9 @@ pub(crate) enum Action {
     },
     Command(ExecuteCommand),
     /// Its result is a person's answer.
-    Question(AskHuman),
+    Question(Question),
+    /// It is for a token rather than for an agent.
+    Register(Registration),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -199,7 +144,14 @@ impl Action {
     where
         F: Future<Output = muster_domain::Result<Report>> + Send + 'static,
     {
-        Self::Query(Box::new(|store, caller| query(store, caller).boxed()))
+        Self::waiting_query(false, query)
+    }
+
+    fn waiting_query<F>(waits: bool, query: impl FnOnce(Store, Caller) -> F + Send + 'static) -> Self
+    where
+        F: Future<Output = muster_domain::Result<Report>> + Send + 'static,
+    {
+        Self::Query { run: Box::new(|store, caller| query(store, caller).boxed()), waits }
     }
 
     fn operation<F>(ends_run: bool, operation: impl FnOnce(Tx, Caller) -> F + Send + 'static) -> Self
@@ -225,8 +177,4 @@ struct Definition {
 
 const fn of<T: Tool>() -> Definition {
     Definition { name: T::NAME, spec: schema::spec::<T>, parse: |json| schema::arguments::<T>(json).map(T::action) }
-}
-
-fn specs(role: &RoleDefinition, groups: Groups) -> Vec<ToolSpec> {
-    groups.iter().copied().flatten().filter(|tool| role.allows(tool.name)).map(|tool| (tool.spec)()).collect()
 }

@@ -21,7 +21,10 @@ impl Tool for ReadOutput {
 
     fn action(self) -> Action {
         Action::query(async move |store, caller| {
-            let whole = runs::output(store.db(), caller.run, self.id).await?;
+            let whole = match caller.run {
+                Some(run) => runs::output(store.db(), run, self.id).await?,
+                None => None,
+            };
             let whole = whole.ok_or_else(|| Error::NotFound(format!("There is no output {}.", self.id)))?;
             let start = whole.floor_char_boundary(self.offset.unwrap_or_default());
             let end = whole.ceil_char_boundary(start + self.max_bytes.unwrap_or(MAX_BYTES).clamp(1, MAX_BYTES));

@@ -1,13 +1,14 @@
 //! What there is, and what has been happening.
 
-use muster_domain::events::{self, EventFilter};
+use chrono::{DateTime, Utc};
+use muster_domain::events::{self, Event, EventFilter};
 use muster_domain::tasks::{self, StatusCounts};
 use muster_domain::workspaces::{self, Workspace};
-use muster_domain::{Actor, Db, PageRequest, Result, WorkspaceId, abridge, agents};
+use muster_domain::{Actor, Db, Page, PageRequest, Result, WorkspaceId, abridge};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::schema::Reference;
+use super::schema::{Reference, optional_number};
 use super::{Action, Report, Tool};
 
 const WORKSPACES_LISTED: i32 = 200;
@@ -58,30 +59,6 @@ impl Tool for GetWorkspace {
     }
 }
 
-/// Lists the agents, with their roles, whether they are working, and what they are good at.
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct ListAgents {}
-
-impl Tool for ListAgents {
-    const NAME: &str = "list_agents";
-
-    fn action(self) -> Action {
-        Action::query(async |store, caller| {
-            let (all, working) = (agents::list(store.db(), &caller.actor).await?, agents::working(store.db()).await?);
-            let lines = all.iter().map(|agent| {
-                let state = match working.iter().any(|(id, _)| *id == agent.id) {
-                    true => "working",
-                    false if agent.offline => "switched off",
-                    false => "idle",
-                };
-                let skills: String = agent.capabilities.iter().map(|capability| format!("; {capability}")).collect();
-                format!("{} ({}{skills}): {state}", agent.name, agent.role_name)
-            });
-            Ok(Report::success("Listed the agents", listing(lines, false)))
-        })
-    }
-}
-
 /// Lists what has happened lately, newest first.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -99,10 +76,7 @@ impl Tool for GetRecentActivity {
                 ..Default::default()
             };
             let page = events::list(store.db(), &caller.actor, filter, &PageRequest::first(EVENTS_LISTED)).await?;
-            let now = chrono::Utc::now();
-            let lines = page.items.iter().map(|event| {
-                format!("{} min ago: {} {}", (now - event.created_at).num_minutes(), event.actor, event.summary)
-            });
+            let lines = page.items.iter().map(event_line);
             Ok(Report::success("Looked at recent activity", listing(lines, page.has_more)))
         })
     }
@@ -114,6 +88,25 @@ pub(super) async fn within(db: &Db, actor: &Actor, workspace: Option<Reference>)
         Some(name) => Ok(Some(workspaces::named(db, actor, &name).await?.id)),
         None => Ok(None),
     }
+}
+
+pub(super) fn event_line(event: &Event) -> String {
+    format!("{}: {} {}", ago(event.created_at), event.actor, event.summary)
+}
+
+pub(super) fn ago(time: DateTime<Utc>) -> String {
+    format!("{} min ago", (Utc::now() - time).num_minutes())
+}
+
+/// [`listing`], with how to read on.
+pub(super) fn paged<T>(page: &Page<T>, line: impl Fn(&T) -> String) -> String {
+    let more = page.end_cursor.as_ref().filter(|_| page.has_more).map(|end| format!("[For more, pass before: {end}.]"));
+    listing(page.items.iter().map(line).chain(more), false)
+}
+
+/// The newest `count`, from where [`paged`] left off.
+pub(super) fn page_of(count: i32, before: Option<Reference>) -> Result<PageRequest> {
+    Ok(PageRequest { first: Some(count), after: optional_number("before", before)?.map(|id| id.to_string()) })
 }
 
 pub(super) fn listing(lines: impl Iterator<Item = String>, has_more: bool) -> String {

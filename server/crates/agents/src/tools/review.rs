@@ -18,9 +18,18 @@ pub(super) struct RespondReview {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+pub(super) enum Verdict {
     Approve,
     RequestChanges,
+}
+
+impl From<Verdict> for receipts::Verdict {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Approve => Self::Approve,
+            Verdict::RequestChanges => Self::RequestChanges,
+        }
+    }
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,10 +45,8 @@ impl Tool for RespondReview {
     const NAME: &str = "respond_review";
 
     fn action(self) -> Action {
-        let (verdict, label) = match self.verdict {
-            Verdict::Approve => (receipts::Verdict::Approve, "Passed the change"),
-            Verdict::RequestChanges => (receipts::Verdict::RequestChanges, "Asked for changes"),
-        };
+        let verdict = self.verdict.into();
+        let label = if verdict == receipts::Verdict::Approve { "Passed the change" } else { "Asked for changes" };
         let comments = self.comments.into_iter().flatten();
         let comments =
             comments.map(|Comment { path, line, text }| Note { path, line, text, ..Note::default() }).collect();

@@ -1,6 +1,9 @@
 //! How a tool's arguments are described to a model, and read back from it.
 
+use std::str::FromStr;
+
 use muster_domain::runs::ToolSpec;
+use muster_domain::{Error, TaskId};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
@@ -48,6 +51,28 @@ impl Reference {
             Self::Number(number) => number.to_string(),
         }
     }
+}
+
+/// With or without its `#`.
+pub(super) fn number(field: &'static str, given: &Reference) -> muster_domain::Result<i64> {
+    let parsed = given.text().parse().map(|TaskId(number)| number);
+    parsed.map_err(|_| Error::invalid(field, format!("Give {field} as a number.")))
+}
+
+/// Models often send a blank or a zero for one that they mean to leave out.
+pub(super) fn optional_number(field: &'static str, given: Option<Reference>) -> muster_domain::Result<Option<i64>> {
+    given.filter(|given| !matches!(given.text().trim(), "" | "0")).map(|given| number(field, &given)).transpose()
+}
+
+/// Blank counts as left out.
+pub(super) fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.trim().is_empty())
+}
+
+/// In any letter case.
+pub(super) fn choice<T: FromStr>(field: &'static str, text: Option<String>) -> muster_domain::Result<Option<T>> {
+    let unknown = |text: &str| Error::invalid(field, format!("{text:?} is not a {field}. The tool lists them."));
+    given(text).map(|text| text.trim().parse().map_err(|_| unknown(&text))).transpose()
 }
 
 /// Keeps to what every server accepts, and leaves out what would only cost tokens.

@@ -1,26 +1,49 @@
 //! Agents: named holders of a role.
 
+mod choice;
+pub mod lifecycle;
 mod manage;
+pub mod presence;
 pub mod program;
 mod record;
 mod role;
 pub mod roles;
+pub mod tokens;
 
+use std::collections::HashSet;
+
+pub(crate) use choice::for_task;
+pub use choice::{called, named};
 pub use manage::{AgentChanges, NewAgent, create, set_model, update};
 pub(crate) use manage::{forget_model, refuse_taken_name};
 pub use record::Model as Agent;
 use record::{Column, Entity};
 pub use role::Role;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, Select};
+use sea_orm::sea_query::SelectStatement;
+use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait, Select};
 
 use crate::chats::Converse;
+use crate::messages::waking::AnswerMail;
 use crate::pipeline::AdvanceTask;
 use crate::tasks::{Status, Task};
-use crate::{Actor, AgentId, Db, Error, Result, Right, jobs, runs, tasks};
+use crate::{Actor, AgentId, Db, Error, Reach, Result, Right, WorkspaceId, jobs, runs, tasks};
 
+/// Those of every workspace, and those of the actor's own. Oldest first.
 pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Agent>> {
     actor.require(Right::View)?;
-    Ok(Entity::find().order_by_asc(Column::Id).all(db).await?)
+    Ok(within(actor.reach()).all(db).await?)
+}
+
+/// For an id that the actor has named.
+pub async fn seen_by(db: &Db, actor: &Actor, id: AgentId) -> Result<Agent> {
+    actor.require(Right::View)?;
+    let found = within(actor.reach()).filter(Column::Id.eq(id)).one(db).await?;
+    found.ok_or_else(|| Error::NotFound("There is no such agent.".into()))
+}
+
+/// Those that can be written to there, or given a task.
+pub async fn present_in(db: &Db, workspace: WorkspaceId) -> Result<Vec<Agent>> {
+    Ok(present(workspace).all(db).await?)
 }
 
 pub async fn by_ids(db: &Db, ids: &[AgentId]) -> Result<Vec<Agent>> {
@@ -39,7 +62,12 @@ pub async fn of_task(db: &Db, task: &Task) -> Result<Agent> {
 /// For the server's own needs: the first agent of the role, even if all have been switched off.
 pub async fn holding(db: &Db, role: Role) -> Result<Agent> {
     let holders = Entity::find().filter(Column::RoleName.eq(role.to_string())).order_by_asc(Column::Offline);
-    holders.order_by_asc(Column::Id).one(db).await?.ok_or_else(|| Error::missing("a built-in agent"))
+    holders
+        .filter(Column::WorkspaceId.is_null())
+        .order_by_asc(Column::Id)
+        .one(db)
+        .await?
+        .ok_or_else(|| Error::missing("a built-in agent"))
 }
 
 /// Whoever judges the task's work in its present stage: an agent that had no hand in it, and if possible one that has
@@ -66,8 +94,8 @@ pub(crate) async fn colleague(db: &Db, agent: &Agent, except: &[AgentId]) -> Res
     Ok(available(except).filter(Column::RoleName.eq(&agent.role_name)).one(db).await?)
 }
 
-/// Each live run's agent, with its task unless it is the concierge. It is worked out from tasks and jobs, so it cannot
-/// go stale.
+/// The agent of each live run or outside claim, with its task if it has one. It is worked out from tasks and jobs, so it
+/// cannot go stale.
 pub async fn working(db: &Db) -> Result<Vec<(AgentId, Option<Task>)>> {
     let mut working = Vec::new();
     for task in running_tasks(db).await? {
@@ -78,9 +106,14 @@ pub async fn working(db: &Db) -> Result<Vec<(AgentId, Option<Task>)>> {
         };
         working.extend(agent.map(|agent| (agent, Some(task))));
     }
+    working.extend(jobs::running::<AnswerMail>(db).await?.into_iter().map(|AnswerMail(agent, _)| (agent, None)));
+    working.extend(tasks::claimed_outside(db).await?.into_iter().filter_map(|task| Some((task.agent_id?, Some(task)))));
     if !jobs::running::<Converse>(db).await?.is_empty() {
         working.push((holding(db, Role::Concierge).await?.id, None));
     }
+    // A task is both claimed and running while Muster takes up what was handed in.
+    let mut tasks = HashSet::new();
+    working.retain(|(_, task)| task.as_ref().is_none_or(|task| tasks.insert(task.id)));
     Ok(working)
 }
 
@@ -89,24 +122,33 @@ pub(crate) async fn running_tasks(db: &Db) -> Result<Vec<Task>> {
     tasks::by_ids(db, &jobs::running::<AdvanceTask>(db).await?.iter().map(|job| job.0).collect::<Vec<_>>()).await
 }
 
-/// The agent for a role, or the one of that name, as a person or a model spelled it.
-pub(crate) async fn for_task(db: &Db, name: &str) -> Result<Agent> {
-    let name = name.trim().to_lowercase();
-    let mut agent = available(&[]).filter(Column::RoleName.eq(&name)).one(db).await?;
-    if agent.is_none() {
-        agent = Entity::find().all(db).await?.into_iter().find(|agent| agent.name.to_lowercase() == name);
-    }
-    let fault = match agent {
-        Some(agent) if !agent.role.takes_tasks() => "The concierge takes no tasks.".into(),
-        Some(agent) if agent.offline => format!("{} is switched off.", agent.name),
-        Some(agent) => return Ok(agent),
-        None => format!("Every {} is switched off.", roles::named(db, &name).await?.name),
-    };
-    Err(Error::invalid("role", fault))
+/// Also those that have left, whose tasks are still on record.
+pub(crate) async fn all_ever(db: &Db, reach: &Reach) -> Result<Vec<Agent>> {
+    Ok(ever_within(reach).all(db).await?)
 }
 
-/// Those that take new work, oldest first.
+/// Their ids, for a query about their tasks.
+pub(crate) fn outside() -> SelectStatement {
+    Entity::find().filter(Column::TokenId.is_not_null()).select_only().column(Column::Id).into_query()
+}
+
+/// Those of every workspace that take new work, oldest first. No outside agent or teammate judges or takes over.
 fn available(except: &[AgentId]) -> Select<Entity> {
-    let online = Entity::find().filter(Column::Offline.eq(false));
+    let online = Entity::find().filter(Column::Offline.eq(false)).filter(Column::WorkspaceId.is_null());
     online.filter(Column::Id.is_not_in(except.iter().copied())).order_by_asc(Column::Id)
+}
+
+fn within(reach: &Reach) -> Select<Entity> {
+    ever_within(reach).filter(Column::Gone.eq(false))
+}
+
+fn ever_within(reach: &Reach) -> Select<Entity> {
+    let seen = reach.ids().map(|ids| {
+        Condition::any().add(Column::WorkspaceId.is_null()).add(Column::WorkspaceId.is_in(ids.iter().copied()))
+    });
+    Entity::find().apply_if(seen, QueryFilter::filter).order_by_asc(Column::Id)
+}
+
+fn present(workspace: WorkspaceId) -> Select<Entity> {
+    within(&Reach::Only([workspace].into())).filter(Column::Offline.eq(false)).filter(Column::Role.ne(Role::Concierge))
 }

@@ -40,6 +40,9 @@ pub(super) fn permit_summary(task: &Task, permit: &Permit) -> String {
         ApprovalKind::Setup => format!("needs the set-up. Run it on commit {commit}"),
         ApprovalKind::Check => format!("needs the check. Run it on commit {commit}"),
         ApprovalKind::Question => return format!("{} has a question.\n\n{}", task.label(), permit.command),
+        ApprovalKind::Action => {
+            return format!("{} asks whether it may do this.\n\n{}", task.label(), visible(&permit.command));
+        }
         ApprovalKind::Tool => {
             return format!("{} asks to call an outside tool.\n\n{}", task.label(), visible(&permit.command));
         }

@@ -101,6 +101,7 @@ pub(crate) async fn settle(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Dec
         ApprovalKind::Merge => format!("{status} {label}"),
         ApprovalKind::Plan => format!("{status} the plan for {label}"),
         ApprovalKind::Command | ApprovalKind::Setup | ApprovalKind::Check => format!("{status} a command for {label}"),
+        ApprovalKind::Action => format!("{status} a request for {label}"),
         ApprovalKind::Tool => format!("{status} a tool call for {label}"),
         ApprovalKind::Question if decision.approve => format!("answered a question about {label}"),
         ApprovalKind::Question => format!("declined a question about {label}"),

@@ -39,6 +39,10 @@ impl Permit {
         Self::plain(ApprovalKind::Tool, key, call)
     }
 
+    pub fn action(key: String, description: String) -> Self {
+        Self::plain(ApprovalKind::Action, key, description)
+    }
+
     fn plain(kind: ApprovalKind, key: String, command: String) -> Self {
         let (hosts, files) = (Vec::new(), Vec::new());
         Self { kind, key, command, network: false, hosts, unconfined: false, commit: None, files }
@@ -59,6 +63,7 @@ pub async fn ask(tx: &Tx, task: TaskId, permit: Permit) -> Result<Approval> {
     };
     let what = match permit.kind {
         ApprovalKind::Question => "has a question about",
+        ApprovalKind::Action => "asks for an approval for",
         ApprovalKind::Tool => "asks to call a tool for",
         _ => "asks to run a command for",
     };
@@ -74,13 +79,19 @@ pub async fn decided(db: &Db, task: TaskId, key: &str) -> Result<Option<Approval
     Ok(decided.order_by_desc(Column::Id).one(db).await?)
 }
 
-/// What the agent is told about its question, once that no longer waits.
+/// What the agent is told about its question or its request, once that no longer waits.
 pub async fn reply_to(db: &Db, task: TaskId, key: &str) -> Result<Option<String>> {
     let asked = Entity::find().filter(Column::TaskId.eq(task)).filter(Column::Key.eq(key)).one(db).await?;
     Ok(asked.and_then(|asked| {
         let (by, words) = (asked.decided_by.unwrap_or_default(), asked.comment.unwrap_or_default());
         match asked.status {
             ApprovalStatus::Pending => None,
+            status if asked.kind == ApprovalKind::Action && status != ApprovalStatus::Expired => {
+                Some(format!("{by} has {status} it, as #{}. {words}", asked.id).trim_end().into())
+            }
+            ApprovalStatus::Expired if asked.kind == ApprovalKind::Action => {
+                Some("It was withdrawn, and is not approved.".into())
+            }
             ApprovalStatus::Approved => Some(format!("{by} answers:\n\n{words}")),
             ApprovalStatus::Rejected => Some(format!("{by} leaves it to you. {words}").trim_end().into()),
             ApprovalStatus::Expired => Some("Nobody answered. If a message follows, go by that.".into()),

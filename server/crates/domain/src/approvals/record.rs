@@ -64,6 +64,8 @@ pub enum ApprovalKind {
     Check,
     /// An agent's call to a tool of an outside server.
     Tool,
+    /// Something that an agent describes in its own words. Muster carries nothing out for it.
+    Action,
     /// An agent's. It allows nothing, so anyone who may work can answer.
     Question,
 }

@@ -10,6 +10,7 @@ use super::versions::{self, Version};
 use super::{Artifact, Kind, seen_by, text};
 use crate::events::{self, About};
 use crate::input::{self, Field, abridge, if_given, within_limit};
+use crate::messages::{self, Draft, To, channels};
 use crate::search::Index;
 use crate::{Actor, ArtifactId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, tasks, workspaces};
 
@@ -103,6 +104,10 @@ pub async fn save(tx: &Tx, actor: &Actor, workspace: WorkspaceId, upload: Upload
         .await?;
         let verb = if old.is_some() { format!("saved version {number} of") } else { "added".into() };
         record(tx, actor, &artifact, "artifact.saved", &verb).await?;
+        if channels::find(tx, workspace, channels::ARTIFACTS).await?.is_some() {
+            let (to, content) = (To::Channel(channels::ARTIFACTS.into()), format!("I {verb} {}.", artifact.path));
+            messages::send(tx, actor, workspace, Draft { to, content, task, ..Draft::default() }).await?;
+        }
     } else if old.as_ref() != Some(&artifact) {
         record(tx, actor, &artifact, "artifact.updated", "described").await?;
     }

@@ -9,7 +9,7 @@ pub use content::{Kind, text};
 pub use edit::{ArtifactChanges, MAX_BYTES, Upload, may_remove, remove, save, update};
 pub use record::Model as Artifact;
 use record::{Column, Entity};
-use sea_orm::sea_query::{Expr, ExprTrait, Func};
+use sea_orm::sea_query::{BinOper, Expr, ExprTrait, Func};
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryTrait};
 
 use crate::search::{Index, Words, tagged};
@@ -23,6 +23,8 @@ pub struct ArtifactFilter {
     pub tag: Option<String>,
     /// A username or an agent's name.
     pub owner: Option<String>,
+    /// For the whole path, in any letter case. `*` stands for any run of characters, and `?` for one.
+    pub pattern: Option<String>,
     /// Words that all occur in the path, the tags, the metadata or the start of the newest text.
     pub search: Option<String>,
 }
@@ -35,6 +37,7 @@ pub async fn list(db: &Db, actor: &Actor, filter: &ArtifactFilter, page: &PageRe
     let artifacts = Entity::find()
         .apply_if(filter.task, |artifacts, id| artifacts.filter(Column::TaskId.eq(id)))
         .apply_if(filter.kind, |artifacts, kind| artifacts.filter(Column::Kind.eq(kind)))
+        .apply_if(filter.pattern.as_deref().map(matching).transpose()?, QueryFilter::filter)
         .apply_if(owner.map(is_owner), QueryFilter::filter)
         .apply_if(tagged(db, Index::ARTIFACTS, [Column::Id, Column::Tags], filter.tag.as_deref())?, QueryFilter::filter)
         .apply_if(Words::new(filter.search.as_deref())?, |artifacts, words| {
@@ -67,4 +70,12 @@ pub(crate) async fn by_id(db: &Db, id: ArtifactId) -> Result<Option<Artifact>> {
 
 async fn seen_by(db: &Db, actor: &Actor, id: ArtifactId) -> Result<Artifact> {
     find(db, actor, id).await?.ok_or_else(|| Error::NotFound("There is no such artifact.".into()))
+}
+
+fn matching(pattern: &str) -> Result<Expr> {
+    let escaped = edit::cleaned(pattern)?.replace('!', "!!").replace('%', "!%").replace('_', "!_");
+    let like = escaped.replace("**/", "*").replace('*', "%").replace('?', "_");
+    // The database folds both sides, since SQLite folds only ASCII.
+    let folded = Expr::from(Func::lower(Expr::val(like))).binary(BinOper::Escape, Expr::Constant('!'.into()));
+    Ok(Func::lower(Expr::col(Column::Path)).binary(BinOper::Like, folded))
 }

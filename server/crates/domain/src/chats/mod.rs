@@ -40,7 +40,7 @@ pub use outbox::{say, say_unless_just_said};
 pub use platform::Platform;
 pub use reminders::Remind;
 pub use routing::{pass_to_person, send_artifact};
-pub(crate) use routing::{report, tell_group, tell_owner, tell_person};
+pub(crate) use routing::{report, tell_about, tell_group, tell_owner, tell_person};
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter};
 
 use crate::{Actor, ConversationId, Db, Error, Page, PageRequest, Result, Right, jobs};

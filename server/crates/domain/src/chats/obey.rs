@@ -139,6 +139,7 @@ async fn decide(tx: &Tx, actor: &Actor, id: ApprovalId, decision: Decision) -> R
         }
         (ApprovalKind::Merge | ApprovalKind::Plan, _, None) => format!("Rejected. Nothing of #{task} was merged."),
         (ApprovalKind::Question, ..) => format!("#{task} goes on without an answer."),
+        (ApprovalKind::Action, status, _) => format!("The request is {status}, and #{task} goes on."),
         (ApprovalKind::Tool, status, _) => format!("The call is {status}, and #{task} goes on."),
         (_, status, _) => format!("The command is {status}, and #{task} goes on."),
     };

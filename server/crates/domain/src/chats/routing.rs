@@ -5,7 +5,7 @@ use super::{Conversation, Notice, Platform, conversation, digest, groups, litera
 use crate::artifacts::Artifact;
 use crate::input::Field;
 use crate::tasks::{self, Task};
-use crate::{Actor, ConversationId, Db, Error, PersonId, Result, Right, TaskId, Tx, people};
+use crate::{Actor, ConversationId, Db, Error, PersonId, Result, Right, TaskId, Tx, WorkspaceId, people};
 
 const PASSED_ON: Field = Field { name: "content", label: "message", max_chars: 10_000 };
 
@@ -38,6 +38,23 @@ pub(crate) async fn tell_person(tx: &Tx, person: PersonId, notice: Notice) -> Re
     match chosen_app(tx, person).await? {
         Some(chosen) => digest::say_when_welcome(tx, &chosen, notice).await,
         None => say(tx, &conversation::in_dashboard(tx, person).await?, notice).await,
+    }
+}
+
+/// Says it in the conversation that asked, if there is one, unless the person may no longer hear of the workspace.
+pub(crate) async fn tell_about(
+    tx: &Tx,
+    person: PersonId,
+    workspace: WorkspaceId,
+    origin: Option<ConversationId>,
+    notice: Notice,
+) -> Result<()> {
+    if !people::actors_in(tx, workspace).await?.iter().any(|member| member.person() == person) {
+        return Ok(());
+    }
+    match if_still_theirs(tx, origin, person, workspace).await? {
+        Some(origin) => say(tx, &origin, notice).await,
+        None => tell_person(tx, person, notice).await,
     }
 }
 
@@ -76,13 +93,22 @@ pub async fn send_artifact(
 
 /// Where the task was asked for, unless that is no longer its owner's conversation, or no longer may hear of it.
 pub(super) async fn origin_of(db: &Db, task: &Task) -> Result<Option<Conversation>> {
-    let Some(id) = task.origin_id else { return Ok(None) };
+    if_still_theirs(db, task.origin_id, task.owner_id, task.workspace_id).await
+}
+
+async fn if_still_theirs(
+    db: &Db,
+    origin: Option<ConversationId>,
+    person: PersonId,
+    workspace: WorkspaceId,
+) -> Result<Option<Conversation>> {
+    let Some(id) = origin else { return Ok(None) };
     let origin = super::conversation(db, id).await?;
     let may_hear = match origin.group_id {
-        Some(group) => groups::get(db, group).await?.workspaces.contains(&task.workspace_id),
+        Some(group) => groups::get(db, group).await?.workspaces.contains(&workspace),
         None => true,
     };
-    Ok((may_hear && origin.person_id == Some(task.owner_id)).then_some(origin))
+    Ok((may_hear && origin.person_id == Some(person)).then_some(origin))
 }
 
 /// Always a private chat. Without a choice, or with one that they have unpaired, it is the one that they began last.

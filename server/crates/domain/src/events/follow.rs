@@ -9,7 +9,9 @@ use tokio::sync::broadcast::error::RecvError;
 use super::record::{Column, Entity};
 use super::{Event, is_visible, visible_to};
 use crate::page::parse_cursor;
-use crate::{Actor, Db, EventId, PageRequest, PersonId, Reach, Result, Right, Store, TaskId, people, tasks};
+use crate::{
+    Actor, Db, EventId, PageRequest, PersonId, Reach, Result, Right, Store, TaskId, WorkspaceId, people, tasks,
+};
 
 /// Word that something has changed which is too frequent or too personal for the log. It is not stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +24,8 @@ pub enum Progress {
     Chats,
     /// What the person may see or do, or from which chat. The event that says so may be one that they cannot see.
     Rights(PersonId),
+    /// Its messages: one was read, or Muster has sent a notice.
+    Inboxes(WorkspaceId),
 }
 
 /// The end of what a task's agent has written so far in this turn. It is empty once the turn is over, and not stored.
@@ -82,6 +86,7 @@ pub fn follow_progress(store: &Store, actor: Actor) -> Result<impl Stream<Item =
             let visible = match progress {
                 Progress::Chat(whose) | Progress::Rights(whose) => whose == reader.actor.person(),
                 Progress::Chats => true,
+                Progress::Inboxes(id) => reader.actor().await?.sees(id),
                 Progress::Task(id) => reader.sees(id).await?,
             };
             if visible {

@@ -35,6 +35,8 @@ pub struct Payer {
     pub workspace: Option<WorkspaceId>,
     pub person: PersonId,
     pub agent: AgentId,
+    /// For a teammate, the agent that it descends from, so that spawning adds to no budget.
+    pub sponsor: Option<AgentId>,
 }
 
 /// Something that can have a cap. The subject is an id, and 0 for `Everything`.
@@ -53,6 +55,7 @@ impl Payer {
         let subjects = [
             (Scope::Task, self.task.map(|id| id.0)),
             (Scope::Agent, Some(self.agent.0)),
+            (Scope::Agent, self.sponsor.map(|id| id.0)),
             (Scope::Person, Some(self.person.0)),
             (Scope::Workspace, self.workspace.map(|id| id.0)),
             (Scope::Everything, Some(0)),

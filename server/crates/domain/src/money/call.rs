@@ -18,6 +18,7 @@ pub struct Model {
     pub workspace_id: Option<WorkspaceId>,
     pub person_id: PersonId,
     pub agent_id: AgentId,
+    pub(super) sponsor_id: Option<AgentId>,
     pub model: String,
     pub state: CallState,
     /// Those that were not cached.
@@ -66,8 +67,13 @@ impl Model {
 
     /// Its tallies: those of the day on which it began, also if it ends after midnight.
     pub(super) fn keys(&self) -> impl Iterator<Item = Key> {
-        let payer =
-            Payer { task: self.task_id, workspace: self.workspace_id, person: self.person_id, agent: self.agent_id };
+        let payer = Payer {
+            task: self.task_id,
+            workspace: self.workspace_id,
+            person: self.person_id,
+            agent: self.agent_id,
+            sponsor: self.sponsor_id,
+        };
         let began = self.began();
         payer.accounts().map(move |account| account.key(began)).chain([(
             Scope::Model,

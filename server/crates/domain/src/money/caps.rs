@@ -22,8 +22,10 @@ pub async fn list(db: &Db, actor: &Actor) -> Result<Vec<Cap>> {
     actor.require(Right::View)?;
     let listed = Condition::any().add(Column::Scope.ne(Scope::Task)).add(Column::Subject.eq(EACH));
     let mut caps = Entity::find().filter(listed).order_by_asc(Column::Subject).all(db).await?;
+    let agents = agents::list(db, actor).await?;
     caps.retain(|cap| match cap.scope {
         _ if cap.subject == EACH => true,
+        Scope::Agent => agents.iter().any(|agent| agent.id.0 == cap.subject),
         Scope::Person => cap.subject == actor.person().0 || *actor.reach() == Reach::All,
         Scope::Workspace => actor.sees(WorkspaceId(cap.subject)),
         _ => true,
@@ -110,6 +112,15 @@ pub(crate) async fn limit_tokens(tx: &Tx, task: TaskId, tokens: i64) -> Result<(
         return Err(Error::invalid("budgetTokens", "A budget must be more than zero tokens."));
     }
     store(tx, cap, "budgetTokens").await
+}
+
+/// Gives a new teammate a daily cap: a share of the tightest that its parent is under, in money and in tokens.
+pub(crate) async fn share(tx: &Tx, parent: Payer, teammate: AgentId, percent: u8) -> Result<()> {
+    let (caps, part) =
+        (of_payer(tx, parent).await?, |whole: i64| (i128::from(whole) * i128::from(percent) / 100) as i64);
+    let dollars = caps.iter().filter_map(|cap| cap.dollars).map(|dollars| dollars.0).min().map(part).map(Dollars);
+    let tokens = caps.iter().filter_map(|cap| cap.tokens).min().map(part);
+    store(tx, Cap { scope: Scope::Agent, subject: teammate.0, period: Period::Day, dollars, tokens }, "tokens").await
 }
 
 /// Every cap that a payer's calls must stay under.

@@ -77,8 +77,13 @@ impl Meter {
     /// A test counts as a call of the concierge's. No cap refuses it: it is how an admin mends things. It belongs to
     /// no run, so only the tallies keep it.
     pub(super) async fn for_test(db: &Db, person: PersonId) -> Result<Self> {
-        let payer =
-            Payer { task: None, workspace: None, person, agent: agents::holding(db, Role::Concierge).await?.id };
+        let payer = Payer {
+            task: None,
+            workspace: None,
+            person,
+            agent: agents::holding(db, Role::Concierge).await?.id,
+            sponsor: None,
+        };
         Ok(Self { payer, run: RunId(0), claim: (0, 0), caps: Arc::new([]) })
     }
 
@@ -98,6 +103,7 @@ impl Meter {
             workspace_id: self.payer.workspace,
             person_id: self.payer.person,
             agent_id: self.payer.agent,
+            sponsor_id: self.payer.sponsor,
             model,
             state: CallState::Open,
             input_tokens: 0,

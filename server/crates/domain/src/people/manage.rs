@@ -9,7 +9,9 @@ use crate::chats::accounts;
 use crate::events::{self, About, Progress};
 use crate::input::{Field, if_given};
 use crate::store::Signal;
-use crate::{Actor, Error, PersonId, Result, Revision, Right, Standing, Tx, WorkspaceId, approvals, runs, tasks};
+use crate::{
+    Actor, Error, PersonId, Result, Revision, Right, Standing, Tx, WorkspaceId, agents, approvals, runs, tasks,
+};
 
 const NAME: Field = Field { name: "name", label: "name", max_chars: 100 };
 const EMAIL: Field = Field { name: "email", label: "email address", max_chars: 254 };
@@ -93,6 +95,7 @@ pub(super) async fn follow_change(tx: &Tx, admin: &Actor, id: PersonId, heir: Op
     if !now.as_ref().is_some_and(|person| person.may(Right::Administer)) {
         invitations::revoke_all(tx, id).await?;
     }
+    agents::tokens::revoke_unfounded(tx, admin, id, now.as_ref()).await?;
     tx.signal(Signal::Progress(Progress::Rights(id)));
     // Their concierge remembers what it has read for them.
     runs::close_chats(tx, id).await?;

@@ -139,6 +139,6 @@ async fn prepare(credentials: Credentials) -> Result<ActiveModel> {
 }
 
 async fn insert(tx: &Tx, person: ActiveModel, standing: Standing) -> Result<Person> {
-    agents::refuse_taken_name(tx, "username", person.username.as_ref(), None).await?;
+    agents::refuse_taken_name(tx, "username", person.username.as_ref()).await?;
     Ok(ActiveModel { standing: Set(standing), ..person }.insert(tx.db()).await?)
 }

@@ -98,7 +98,7 @@ pub(super) async fn with_attempts(db: &Db, task: &Task, cause: &str, attempts: i
 }
 
 /// The next run starts with an empty context, so it is told again why the work last came back.
-async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
+pub(crate) async fn close_run(tx: &Tx, task: &Task) -> Result<()> {
     if task.stage == Stage::PlanApproval {
         let Some(plan) = approvals::pending_for(tx, &[task.id]).await?.pop() else { return Ok(()) };
         return runs::close(tx, Subject::Plan(task.id, plan.id)).await;

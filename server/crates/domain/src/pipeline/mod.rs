@@ -8,6 +8,7 @@ mod halts;
 mod jobs;
 mod landing;
 pub mod merge_queue;
+pub mod outside;
 mod plans;
 mod reviews;
 mod route;
@@ -15,6 +16,7 @@ mod tracker;
 mod work;
 
 pub use checks::{Finding, failed_on_target, record_check};
+pub(crate) use halts::close_run;
 pub use halts::{block, escalate, hold, hold_for_budget, stand_by, standstill, wait};
 pub use jobs::AdvanceTask;
 pub use landing::{
@@ -28,11 +30,11 @@ pub(crate) use route::delivery;
 pub use route::{go_on, is_ready};
 use sea_orm::ActiveValue::Set;
 pub use tracker::{StageState, Tracked, outline, track};
-pub(crate) use work::complete_by_subtasks;
 pub use work::{
     Beginning, Pack, Submission, base_of_pack, begin_work, conclude, packs, save_pack, save_work, set_activity, submit,
     take_feedback, tell_agent,
 };
+pub(crate) use work::{answer, complete_by_subtasks};
 
 use crate::approvals::{Approval, ApprovalKind, ApprovalStatus};
 use crate::events::{self, About, Progress, SERVER};
@@ -69,6 +71,9 @@ pub fn fenced(text: &str) -> String {
 
 /// Has a worker take the task up at this stage.
 pub(crate) async fn queue(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
+    if let Some(diverted) = outside::divert(tx, task, stage).await? {
+        return Ok(diverted);
+    }
     crate::jobs::enqueue_ranked(tx, &AdvanceTask(task.id), rank(task.priority, stage)).await?;
     tasks::move_to(tx, task, stage.queued_status(), stage, None).await
 }
@@ -180,6 +185,12 @@ pub(crate) async fn enter(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
     {
         crate::jobs::forget(tx, &AdvanceTask(task.id)).await?;
         return tasks::move_to(tx, task, Status::Pending, stage, Some(reason)).await;
+    }
+    // A task that is at work already has been through this.
+    if (!task.stage.is_work() || task.status == Status::Blocked)
+        && let Some(diverted) = outside::divert(tx, task, stage).await?
+    {
+        return Ok(diverted);
     }
     tasks::move_to(tx, task, stage.status(), stage, None).await
 }

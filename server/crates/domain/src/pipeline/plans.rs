@@ -56,7 +56,10 @@ pub async fn submit_plan(tx: &Tx, id: TaskId, mut plan: Plan) -> Result<Task> {
         if planned.after.iter().any(|before| !(1..place).contains(before)) {
             return Err(mend(&"it can only come after tasks that are listed before it, counted from 1."));
         }
-        let row = planned.subtask_of(&task, Vec::new()).row(tx, &workspace, Default::default()).await;
+        let row = planned
+            .subtask_of(&task, Vec::new())
+            .row(tx, &planner(tx, &task).await?, &workspace, Default::default())
+            .await;
         row.map_err(|error| if error.is_refusal() { mend(&error) } else { error })?;
     }
     plan.share_branch &= workspace.repo_url.is_some() && !plan.tasks.is_empty();
@@ -118,7 +121,7 @@ pub(super) async fn follow_decision(
         return delegate(tx, accepted, plan).await;
     }
     let author = agents::of_task(tx, task).await?;
-    if !author.role.writes() || task.base_commit.is_none() {
+    if !author.role.writes() || workspaces::get(tx, task.workspace_id).await?.repo_url.is_none() {
         return answer(tx, task, &author.name, plan.text.clone()).await;
     }
     add_feedback(tx, task, format!("{name} accepted your plan. Carry it out. {comment}").trim_end().into()).await?;
@@ -127,8 +130,7 @@ pub(super) async fn follow_decision(
 
 /// Creates the plan's tasks. The planner is done, and its task waits for them.
 async fn delegate(tx: &Tx, task: Task, plan: &Plan) -> Result<Task> {
-    let planner =
-        people::actor(tx, task.owner_id).await?.through(&agents::of_task(tx, &task).await?, Some(task.workspace_id));
+    let planner = planner(tx, &task).await?;
     runs::close(tx, Subject::Work(task.id)).await?;
     jobs::forget(tx, &AdvanceTask(task.id)).await?;
     let shared = (plan.share_branch && !task.into_feature_branch).then(|| task.branch_name());
@@ -181,4 +183,8 @@ impl PlannedTask {
             ..NewTask::default()
         }
     }
+}
+
+async fn planner(tx: &Tx, task: &Task) -> Result<Actor> {
+    Ok(people::actor(tx, task.owner_id).await?.through(&agents::of_task(tx, task).await?, Some(task.workspace_id)))
 }

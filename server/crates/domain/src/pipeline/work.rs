@@ -6,10 +6,11 @@ use sea_orm::ActiveValue::{NotSet, Set};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::route::proceed;
-use super::{AdvanceTask, add_feedback, block, complete, in_stage, send_back, short, vacate};
+use super::{AdvanceTask, add_feedback, block, complete, in_stage, outside, send_back, short, vacate};
 use crate::chats::{self, literal};
 use crate::events::{self, About, Progress, SERVER};
 use crate::input::abridge;
+use crate::messages::waking;
 use crate::receipts::{self, Diff, Flag, Receipt};
 use crate::runs::{self, Subject};
 use crate::store::Signal;
@@ -107,13 +108,17 @@ pub async fn tell_agent(tx: &Tx, id: TaskId, news: String) -> Result<()> {
 /// Hands over what the agent has yet to be told. Put it in the transcript in the same write.
 pub async fn take_feedback(tx: &Tx, id: TaskId) -> Result<Option<String>> {
     let feedback = tasks::get(tx, id).await?.feedback;
-    tasks::change(tx, id, Changes { feedback: Set(None), ..Default::default() }).await?;
+    if feedback.is_some() {
+        tasks::change(tx, id, Changes { feedback: Set(None), ..Default::default() }).await?;
+        waking::read_by_task(tx, id).await?;
+    }
     Ok(feedback)
 }
 
 /// Does nothing if a message has come in that the agent has yet to read.
 pub async fn submit(tx: &Tx, id: TaskId, submission: Submission) -> Result<Task> {
     let task = in_stage(tx, id, &[Stage::Code]).await?;
+    outside::forget_hand_in(tx, id).await?;
     if task.feedback.is_some() {
         return Ok(task);
     }
@@ -180,7 +185,7 @@ pub(crate) async fn complete_by_subtasks(tx: &Tx, task: &Task, count: usize) -> 
     vacate(tx, &ended).await.map(|()| ended)
 }
 
-pub(super) async fn answer(tx: &Tx, task: &Task, agent: &str, answer: String) -> Result<Task> {
+pub(crate) async fn answer(tx: &Tx, task: &Task, agent: &str, answer: String) -> Result<Task> {
     let reason = format!("Nothing was merged: {agent} answered without changing any file.");
     let notice = format!("**{}** has an answer. {}\n\n{answer}", literal(&task.label()), literal(&reason));
     chats::report(tx, task, notice.into()).await?;

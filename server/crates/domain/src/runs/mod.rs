@@ -21,7 +21,7 @@ use crate::agents::Agent;
 use crate::tasks::{self, Stage, Task};
 use crate::{
     Actor, AgentId, ApprovalId, ConversationId, Db, Json, Page, PageRequest, PersonId, ReceiptId, Result, RunId,
-    TaskId, Tx, agents, chats, people,
+    TaskId, Tx, WorkspaceId, agents, chats, people,
 };
 
 /// On the high side for prose and code alike, which take nearer four.
@@ -37,6 +37,8 @@ pub enum Subject {
     /// Judging one plan.
     Plan(TaskId, ApprovalId),
     Chat(ConversationId, PersonId),
+    /// Answering the messages that serve one person in one workspace.
+    Mail(AgentId, WorkspaceId, PersonId),
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +55,7 @@ pub async fn start(tx: &Tx, new: NewRun) -> Result<Transcript> {
     // Read here, since the task may have been handed on while its run was being prepared.
     let (person, workspace) = match new.subject {
         Subject::Chat(_, person) => (person, None),
+        Subject::Mail(_, workspace, person) => (person, Some(workspace)),
         Subject::Work(id) | Subject::Review(id, ..) | Subject::Plan(id, _) => {
             tasks::get(tx, id).await.map(|task| (task.owner_id, Some(task.workspace_id)))?
         }
@@ -175,13 +178,14 @@ impl Subject {
             Self::Plan(_, approval) => format!("plan:{approval}"),
             // With the person, so that an account which is paired anew inherits nobody's context.
             Self::Chat(conversation, person) => format!("chat:{conversation}:{person}"),
+            Self::Mail(agent, workspace, person) => format!("mail:{agent}:{workspace}:{person}"),
         }
     }
 
     fn task(self) -> Option<TaskId> {
         match self {
             Self::Work(task) | Self::Review(task, ..) | Self::Plan(task, _) => Some(task),
-            Self::Chat(..) => None,
+            Self::Chat(..) | Self::Mail(..) => None,
         }
     }
 }

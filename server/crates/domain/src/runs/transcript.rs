@@ -134,7 +134,7 @@ impl Transcript {
         let mut compaction = match (&self.compaction, self.run.task_id) {
             (Some(earlier), _) => earlier.clone().with_goal(goal).then(&self.steps[1..], room),
             (None, Some(_)) => Compaction::before(goal.or(self.steps[0].request())).then(&self.steps[1..], room),
-            (None, None) => Compaction::before(None).then(&self.steps, room),
+            (None, None) => Compaction::before(goal).then(&self.steps, room),
         };
         compaction.streak = self.streak;
         self.unsaved.context_from = Some(self.next_position);

@@ -1,10 +1,13 @@
 //! What the rest of the process hears once a write is committed. This is why nothing polls.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use tokio::sync::{Notify, broadcast};
+use tokio::sync::{Notify, broadcast, watch};
 
 use crate::events::{Event, Progress, Writing};
+use crate::messages::Party;
 
 /// How far a listener may fall behind before it has to read from the database.
 const BACKLOG: usize = 256;
@@ -16,6 +19,7 @@ pub(crate) enum Signal {
     AccessChanged,
     Event(Event),
     Progress(Progress),
+    Mail(Party),
 }
 
 pub(crate) struct Signals {
@@ -25,6 +29,8 @@ pub(crate) struct Signals {
     pub progress: broadcast::Sender<Progress>,
     pub writing: broadcast::Sender<Writing>,
     access_changes: AtomicU64,
+    /// One for each reader, so that a message wakes nobody else.
+    mail: Mutex<HashMap<Party, watch::Sender<()>>>,
 }
 
 impl Signals {
@@ -36,12 +42,18 @@ impl Signals {
             progress: broadcast::Sender::new(BACKLOG),
             writing: broadcast::Sender::new(BACKLOG),
             access_changes: AtomicU64::new(0),
+            mail: Mutex::default(),
         }
     }
 
     /// While this stays the same, an actor that was read before still holds.
     pub fn access_changes(&self) -> u64 {
         self.access_changes.load(Ordering::SeqCst)
+    }
+
+    /// Changes with each message that the reader gets from now on.
+    pub fn mail_for(&self, reader: Party) -> watch::Receiver<()> {
+        self.mail().entry(reader).or_default().subscribe()
     }
 
     pub fn send(&self, signal: Signal) {
@@ -52,6 +64,11 @@ impl Signals {
             Signal::AccessChanged => drop(self.access_changes.fetch_add(1, Ordering::SeqCst)),
             Signal::Event(event) => drop(self.events.send(event)),
             Signal::Progress(progress) => drop(self.progress.send(progress)),
+            Signal::Mail(reader) => drop(self.mail().get(&reader).map(|bell| bell.send(()))),
         }
+    }
+
+    fn mail(&self) -> MutexGuard<'_, HashMap<Party, watch::Sender<()>>> {
+        self.mail.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -10,7 +10,8 @@ use crate::money::caps;
 use crate::search::Index;
 use crate::workspaces::Workspace;
 use crate::{
-    Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, paths, receipts, workspaces,
+    Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, messages, paths, receipts,
+    workspaces,
 };
 
 pub(super) const TITLE: Field = Field { name: "title", label: "title", max_chars: 500 };
@@ -44,6 +45,24 @@ pub struct NewTask {
 /// With a role, work starts at once, unless it has to wait for other tasks.
 pub async fn create(tx: &Tx, actor: &Actor, workspace: WorkspaceId, new: NewTask) -> Result<Task> {
     start(tx, new.insert(tx, actor, workspace, Default::default()).await?).await
+}
+
+/// [`create`], for an agent that wants to hear how it goes. `at_work_on` is the task of its own run.
+pub async fn delegate(
+    tx: &Tx,
+    actor: &Actor,
+    workspace: WorkspaceId,
+    new: NewTask,
+    at_work_on: Option<TaskId>,
+) -> Result<Task> {
+    let reporter = agents::get(tx, actor.as_agent()?).await?;
+    let cause = if reporter.is_outside() {
+        messages::forget_cause(tx, reporter.id, workspace).await.map(|()| None)?
+    } else {
+        messages::cause_of(tx, actor, workspace, at_work_on).await?
+    };
+    let reported = Changes { reporter_id: Set(Some(reporter.id)), cause: Set(Json(cause)), ..Default::default() };
+    start(tx, new.insert(tx, actor, workspace, reported).await?).await
 }
 
 /// Creates the task that takes a merged change back. It goes through the same pipeline.
@@ -115,7 +134,7 @@ impl NewTask {
     pub(crate) async fn insert(self, tx: &Tx, actor: &Actor, workspace: WorkspaceId, more: Changes) -> Result<Task> {
         actor.require(Right::Work)?;
         let workspace = workspaces::seen_by(tx, actor, workspace).await?;
-        let mut row = self.row(tx, &workspace, more).await?;
+        let mut row = self.row(tx, actor, &workspace, more).await?;
         (row.id, row.owner_id) = (Set(TaskId(tx.next_number().await?)), Set(actor.person()));
         if row.requesters.is_not_set() {
             row.requesters = Set(Json(vec![actor.person()]));
@@ -137,11 +156,11 @@ impl NewTask {
     }
 
     /// Refuses all that is wrong with it but its dependencies, and writes nothing.
-    pub(crate) async fn row(&self, db: &Db, workspace: &Workspace, more: Changes) -> Result<Changes> {
+    pub(crate) async fn row(&self, db: &Db, actor: &Actor, workspace: &Workspace, more: Changes) -> Result<Changes> {
         workspace.refuse_if_archived()?;
         let (title, now) = (TITLE.line(&self.title)?, Utc::now());
         let agent = match &self.role {
-            Some(role) => Some(agents::for_task(db, role).await?.id),
+            Some(role) => Some(agents::for_task(db, actor, workspace.id, role).await?.id),
             None => None,
         };
         let row = Changes {
@@ -155,6 +174,7 @@ impl NewTask {
             title: Set(title),
             priority: Set(self.priority),
             unattended: Set(more.unattended.try_as_ref() == Some(&true)),
+            cause: Set(more.cause.try_as_ref().cloned().unwrap_or_default()),
             paused: Set(false),
             over_budget: Set(false),
             capped_by: Set(Json(None)),

@@ -1,5 +1,6 @@
 //! Tasks: what people and agents do to them, and how they are listed. `pipeline` is what the server does to them.
 
+mod assignment;
 pub mod claims;
 mod counts;
 mod create;
@@ -7,37 +8,43 @@ mod edit;
 mod follow_up;
 pub mod graph;
 mod moves;
+mod news;
 mod owners;
 mod queries;
 mod record;
+mod reports;
 mod stage;
 mod steer;
 mod waiting;
 
+pub use assignment::{assign, claim};
+pub(crate) use assignment::{hand_back, hand_back_all};
 use chrono::Utc;
 pub use counts::{DayOfWork, StatusCounts, counts, throughput};
-pub use create::{NewTask, create, revert};
+pub use create::{NewTask, create, delegate, revert};
 pub use edit::{TaskChanges, update};
 pub use follow_up::follow_up;
 pub use moves::{drag, moves};
 pub(crate) use owners::hand_on_all;
-pub use queries::{TaskFilter, by_ids, count, count_by_status, find, get, list, seen_by, workloads};
-pub(crate) use queries::{is_theirs, is_within, just_blocked_alike, under_way};
+pub use queries::{TaskFilter, by_ids, count, count_by_status, find, get, list, seen_by, seen_in, workloads};
+pub(crate) use queries::{at_work, claimed_outside, is_theirs, is_within, just_blocked_alike, under_way};
 pub(crate) use record::ActiveModel as Changes;
 use record::{Column, Entity};
 pub use record::{Model as Task, Priority, Status};
+pub(crate) use reports::own;
+pub use reports::{Update, report};
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter};
 pub use stage::Stage;
 pub(crate) use steer::send_to_agent;
-pub use steer::{Steering, assign, cancel, pause, retry, steer, steering};
+pub use steer::{Steering, cancel, pause, retry, steer, steering};
 pub(crate) use waiting::{start_dependents, start_or_wait};
 
 use crate::chats::cards;
 use crate::pipeline::merge_queue;
 use crate::{Result, TaskId, Tx};
 
-/// Every change of status goes through here, which keeps the counts, the merge queue and its chat messages true.
+/// Every change of status goes through here, which keeps the counts, the merge queue and its messages true.
 pub(crate) async fn move_to(
     tx: &Tx,
     task: &Task,
@@ -64,6 +71,7 @@ pub(crate) async fn move_to(
         ..Default::default()
     };
     let moved = moved.update(tx.db()).await?;
+    Box::pin(news::follow_move(tx, task, &moved)).await?;
     Box::pin(cards::follow_move(tx, task, &moved)).await.map(|()| moved)
 }
 

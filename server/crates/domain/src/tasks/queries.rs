@@ -6,7 +6,9 @@ use strum::VariantArray;
 use super::record::{Column, Entity};
 use super::{Priority, Status, Task, counts};
 use crate::search::{Index, Words, tagged};
-use crate::{Actor, AgentId, Db, Error, Page, PageRequest, PersonId, Reach, Result, Right, TaskId, WorkspaceId};
+use crate::{
+    Actor, AgentId, Db, Error, Page, PageRequest, PersonId, Reach, Result, Right, TaskId, WorkspaceId, agents,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TaskFilter {
@@ -16,6 +18,10 @@ pub struct TaskFilter {
     pub search: Option<String>,
     pub label: Option<String>,
     pub agent: Option<AgentId>,
+    /// That of its agent.
+    pub role: Option<String>,
+    /// One of its agent's or, while it has none, one of its labels.
+    pub capability: Option<String>,
     pub owner: Option<PersonId>,
     pub priority: Option<Priority>,
     pub paused: Option<bool>,
@@ -27,8 +33,8 @@ pub async fn list(db: &Db, actor: &Actor, filter: &TaskFilter, page: &PageReques
     let reach = actor.reach().at(filter.workspace);
     // A search starts from its matches, and few tasks are blocked, so neither is worth a query for each workspace.
     let selects = match filter.search.is_some() || filter.paused.is_some() {
-        true => vec![filter.select(db, &reach)?],
-        false => reach.split(filter.select(db, &Reach::All)?, Column::WorkspaceId),
+        true => vec![filter.select(db, &reach).await?],
+        false => reach.split(filter.select(db, &Reach::All).await?, Column::WorkspaceId),
     };
     page.fetch_merged(db, selects, (Column::Id, Order::Desc), |task| task.id).await
 }
@@ -48,7 +54,7 @@ pub async fn count_by_status(db: &Db, actor: &Actor, filter: &TaskFilter) -> Res
     }
     // As an expression, or SQLite would walk the index of statuses to save itself a sort.
     let status = Expr::cust("status || ''");
-    let groups = filter.select(db, &reach)?.select_only().expr_as(status.clone(), "status");
+    let groups = filter.select(db, &reach).await?.select_only().expr_as(status.clone(), "status");
     let found: Vec<(Status, i64)> =
         groups.expr(Expr::col(Column::Id).count()).group_by(status).into_tuple().all(db).await?;
     Ok(statuses.map(|status| found.iter().copied().find(|group| group.0 == status).unwrap_or((status, 0))).collect())
@@ -77,6 +83,11 @@ pub async fn seen_by(db: &Db, actor: &Actor, id: TaskId) -> Result<Task> {
     find(db, actor, id).await?.ok_or_else(|| no_such(id))
 }
 
+/// [`seen_by`], where it has to be in this workspace.
+pub async fn seen_in(db: &Db, actor: &Actor, workspace: WorkspaceId, id: TaskId) -> Result<Task> {
+    find(db, actor, id).await?.filter(|task| task.workspace_id == workspace).ok_or_else(|| no_such(id))
+}
+
 /// For an id from a record.
 pub async fn get(db: &Db, id: TaskId) -> Result<Task> {
     Entity::find_by_id(id).one(db).await?.ok_or_else(|| no_such(id))
@@ -87,6 +98,17 @@ pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
         return Ok(Vec::new());
     }
     Ok(Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?)
+}
+
+/// The agent's tasks there on which it is at work, or is about to be.
+pub(crate) async fn at_work(db: &Db, agent: AgentId, workspace: WorkspaceId) -> Result<Vec<Task>> {
+    let own = Entity::find().filter(Column::AgentId.eq(agent)).filter(Column::WorkspaceId.eq(workspace));
+    Ok(own.filter(Column::Status.is_in([Status::Assigned, Status::InProgress])).all(db).await?)
+}
+
+pub(crate) async fn claimed_outside(db: &Db) -> Result<Vec<Task>> {
+    let outside = Entity::find().filter(Column::AgentId.in_subquery(agents::outside()));
+    Ok(outside.filter(Column::Status.eq(Status::InProgress)).all(db).await?)
 }
 
 pub(crate) async fn under_way(db: &Db, workspace: WorkspaceId) -> Result<Vec<TaskId>> {
@@ -125,7 +147,7 @@ fn such_that(task: impl ColumnTrait, tasks: Select<Entity>) -> Expr {
 
 impl TaskFilter {
     /// `reach` stands in for its workspace.
-    fn select(&self, db: &Db, reach: &Reach) -> Result<Select<Entity>> {
+    async fn select(&self, db: &Db, reach: &Reach) -> Result<Select<Entity>> {
         let (words, label) = (Words::new(self.search.as_deref())?, Words::new(self.label.as_deref())?);
         // SQLite takes any index for more selective than the words, and would walk all tasks of a workspace or an agent.
         // A sum has no index.
@@ -141,6 +163,7 @@ impl TaskFilter {
             .apply_if(reach.ids(), |tasks, ids| tasks.filter(key(Column::WorkspaceId).is_in(ids.iter().copied())))
             .apply_if(self.status, |tasks, status| tasks.filter(Column::Status.eq(status)))
             .apply_if(self.agent, |tasks, id| tasks.filter(key(Column::AgentId).eq(id)))
+            .apply_if(self.by_agents(db, reach).await?, QueryFilter::filter)
             .apply_if(self.owner, |tasks, id| tasks.filter(Column::OwnerId.eq(id)))
             .apply_if(self.priority, |tasks, priority| tasks.filter(Column::Priority.eq(priority)))
             .apply_if(self.paused, |tasks, paused| tasks.filter(Column::Paused.eq(paused)))
@@ -149,6 +172,27 @@ impl TaskFilter {
                 tagged(db, Index::TASKS, [Column::Id, Column::Labels], self.label.as_deref())?,
                 QueryFilter::filter,
             ))
+    }
+
+    async fn by_agents(&self, db: &Db, reach: &Reach) -> Result<Option<Condition>> {
+        let wanted = |text: &Option<String>| {
+            text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_lowercase)
+        };
+        let (role, capability) = (wanted(&self.role), wanted(&self.capability));
+        if role.is_none() && capability.is_none() {
+            return Ok(None);
+        }
+        let mut agents = agents::all_ever(db, reach).await?;
+        agents.retain(|agent| {
+            role.as_ref().is_none_or(|role| agent.role_name == *role)
+                && capability.as_ref().is_none_or(|capability| agent.capabilities.contains(capability))
+        });
+        let label = capability.as_deref().filter(|_| role.is_none());
+        let labelled = tagged(db, Index::TASKS, [Column::Id, Column::Labels], label)?;
+        let unassigned = labelled.map(|labelled| Condition::all().add(Column::AgentId.is_null()).add(labelled));
+        Ok(Some(
+            Condition::any().add(Column::AgentId.is_in(agents.iter().map(|agent| agent.id))).add_option(unassigned),
+        ))
     }
 }
 

@@ -15,7 +15,12 @@ pub struct Model {
     pub requesters: crate::Json<Vec<PersonId>>,
     /// The conversation that asked for it, and that hears how it goes.
     pub origin_id: Option<ConversationId>,
+    /// Its assignee.
     pub agent_id: Option<AgentId>,
+    /// The agent that created it, and hears how it goes. Without one, its owner is its reporter.
+    pub reporter_id: Option<AgentId>,
+    /// The message that it, or its agent's latest step, came of.
+    pub(crate) cause: crate::Json<Option<crate::messages::Cause>>,
     pub title: String,
     pub description: String,
     pub priority: Priority,

@@ -6,26 +6,12 @@ use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to, s
 use crate::approvals::{Approval, COMMENT};
 use crate::events::{self, About};
 use crate::input::Field;
-use crate::pipeline::{self, AdvanceTask};
+use crate::pipeline::{self, AdvanceTask, outside};
 use crate::{
     Actor, Db, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts, workspaces,
 };
 
 const MESSAGE: Field = Field { name: "message", label: "message", max_chars: 50_000 };
-
-pub async fn assign(tx: &Tx, actor: &Actor, id: TaskId, role: &str) -> Result<Task> {
-    actor.require(Right::Work)?;
-    let task = seen_by(tx, actor, id).await?;
-    if task.status != Status::Pending || task.has_begun() {
-        return Err(Error::Conflict(format!("#{id} has already been started.")));
-    }
-    let agent = agents::for_task(tx, role).await?;
-    change(tx, id, Changes { agent_id: Set(Some(agent.id)), ..Default::default() }).await?;
-    let summary = format!("gave {} to {}", task.label(), agent.name);
-    let task = Task { agent_id: Some(agent.id), ..task };
-    events::record(tx, About::Task(&task), "task.assigned", actor, summary).await?;
-    waiting::start_or_wait(tx, task).await
-}
 
 /// Its agent reads the message before its next turn. Work that it has already submitted goes back to it.
 pub async fn steer(tx: &Tx, actor: &Actor, id: TaskId, message: &str) -> Result<Task> {
@@ -108,7 +94,10 @@ pub(crate) async fn send_to_agent(tx: &Tx, actor: &Actor, task: &Task, words: &s
     pass_on(tx, actor, task, words).await?;
     match Delivery::to(task, approvals::pending_for(tx, &[id]).await?.first()) {
         Delivery::Later => change(tx, id, Changes { stage: Set(back), ..Default::default() }).await?,
-        Delivery::NextTurn => jobs::wake(tx, &AdvanceTask(id)).await?,
+        Delivery::NextTurn => {
+            outside::tell(tx, task, format!("{} says:\n\n{words}", actor.name())).await?;
+            jobs::wake(tx, &AdvanceTask(id)).await?
+        }
         Delivery::Restart => {
             interrupt(tx, task).await?;
             take_up_again(tx, task, back).await?;
@@ -189,7 +178,7 @@ pub async fn retry(tx: &Tx, actor: &Actor, id: TaskId, comment: Option<&str>) ->
     waiting::start_dependents(tx, id).await.map(|()| retried)
 }
 
-fn unended(task: Task) -> Result<Task> {
+pub(super) fn unended(task: Task) -> Result<Task> {
     if task.status.has_ended() { Err(Error::Conflict(format!("#{} has already ended.", task.id))) } else { Ok(task) }
 }
 
@@ -205,7 +194,7 @@ async fn pass_on(tx: &Tx, actor: &Actor, task: &Task, words: &str) -> Result<()>
 }
 
 /// A push that is under way cannot be called back. One whose outcome is unknown is looked into by the task's next job.
-async fn interrupt(tx: &Tx, task: &Task) -> Result<()> {
+pub(super) async fn interrupt(tx: &Tx, task: &Task) -> Result<()> {
     let job = AdvanceTask(task.id);
     if is_publishing(tx, task.id).await? && jobs::running::<AdvanceTask>(tx).await?.iter().any(|held| held.0 == task.id)
     {
@@ -229,8 +218,9 @@ fn being_merged(id: TaskId) -> Error {
 
 /// A person has had a say, so the limits that lead to asking one begin anew.
 async fn take_up_again(tx: &Tx, task: &Task, stage: Stage) -> Result<Task> {
-    change(tx, task.id, Changes { reworks: Set(0), failed_agents: Set(Json(Vec::new())), ..Default::default() })
-        .await?;
+    let anew =
+        Changes { reworks: Set(0), failed_agents: Set(Json(Vec::new())), cause: Set(Json(None)), ..Default::default() };
+    change(tx, task.id, anew).await?;
     approvals::forget_refused_setups(tx, task.id).await?;
     waiting::drop_lost_dependencies(tx, task.id).await?;
     waiting::start_or_wait(tx, move_to(tx, task, Status::Pending, stage, None).await?).await

@@ -18,6 +18,7 @@ mod graph;
 mod idempotency;
 mod jobs;
 mod merge_queue;
+mod messages;
 mod models;
 mod money;
 mod paths;

@@ -30,7 +30,7 @@ impl Fixture {
         let task = self.create(for_coder("Work")).await;
         let transcript = self.start_run(Role::Coder, Subject::Work(task)).await;
         let (person, agent) = (self.owner.person(), transcript.run().agent_id);
-        let payer = Payer { task: Some(task), workspace: Some(self.shop.id), person, agent };
+        let payer = Payer { sponsor: None, task: Some(task), workspace: Some(self.shop.id), person, agent };
         Spender {
             task,
             transcript,

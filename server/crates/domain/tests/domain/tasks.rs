@@ -13,7 +13,7 @@ async fn a_task_starts_once_it_has_a_role() {
     let assigned = write_with!(fixture.store, [owner], |tx| tasks::assign(tx, owner, id, " DevOps ")).unwrap();
     assert_eq!((assigned.status, fixture.jobs().await), (Status::Assigned, vec!["advance_task".into()]));
     assert!(matches!(
-        write_with!(fixture.store, [owner], |tx| tasks::assign(tx, owner, id, "coder")),
+        write_with!(fixture.store, [owner], |tx| tasks::assign(tx, owner, id, "devops")),
         Err(Error::Conflict(_))
     ));
 }

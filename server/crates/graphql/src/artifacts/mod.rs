@@ -36,6 +36,9 @@ impl ArtifactQuery {
         kind: Option<ArtifactKind>,
         tag: Option<String>,
         #[graphql(desc = "A username or an agent's name.")] owner: Option<String>,
+        #[graphql(desc = "For the whole path. `*` stands for any run of characters, and `?` for one.")] pattern: Option<
+            String,
+        >,
         #[graphql(desc = "Words that all occur in the path, the tags, the metadata or the newest text.")]
         search: Option<String>,
         first: Option<i32>,
@@ -43,7 +46,7 @@ impl ArtifactQuery {
     ) -> Result<Connection<Artifact>> {
         let (workspace, task) =
             (workspace_id.map(|id| sought(&id, WorkspaceId)), task_id.map(|id| sought(&id, TaskId)));
-        let filter = ArtifactFilter { workspace, task, kind: kind.map(Into::into), tag, owner, search };
+        let filter = ArtifactFilter { workspace, task, kind: kind.map(Into::into), tag, owner, pattern, search };
         let page = artifacts::list(ctx.db(), ctx.actor()?, &filter, &PageRequest { first, after }).await?;
         Ok(Connection::new(page, |artifacts| Batched::all(artifacts).map(Artifact)))
     }

@@ -7,7 +7,7 @@ use invitations::{Invitation, InvitationInput, NewInvitation};
 use muster_domain::people::{self, PersonChanges};
 use muster_domain::{PageRequest, Result};
 pub(crate) use person::Person;
-pub(crate) use viewer::{ViewerMutation, ViewerQuery};
+pub(crate) use viewer::{NewToken, ViewerMutation, ViewerQuery};
 
 use crate::context::{Call, all_known, known};
 use crate::limits;

@@ -146,8 +146,8 @@ struct Login {
 }
 
 #[derive(SimpleObject)]
-struct NewToken {
-    token: String,
+pub(crate) struct NewToken {
+    pub(crate) token: String,
 }
 
 struct ApiToken(Batched<tokens::ApiToken, Loader<ApiTokenId, Workspace>>);

@@ -31,6 +31,8 @@ impl TaskQuery {
         search: Option<String>,
         label: Option<String>,
         agent_id: Option<ID>,
+        #[graphql(desc = "That of its agent.")] role: Option<String>,
+        #[graphql(desc = "One of its agent's or, while it has none, one of its labels.")] capability: Option<String>,
         owner_id: Option<ID>,
         priority: Option<Priority>,
         first: Option<i32>,
@@ -38,7 +40,7 @@ impl TaskQuery {
     ) -> Result<TaskConnection> {
         let workspace = workspace_id.map(|id| sought(&id, WorkspaceId));
         let filter = BoardFilter { search, label, agent_id, owner_id, priority }.into();
-        let filter = TaskFilter { workspace, status: status.map(Into::into), ..filter };
+        let filter = TaskFilter { workspace, status: status.map(Into::into), role, capability, ..filter };
         let request = PageRequest { first, after };
         let page = tasks::list(ctx.db(), ctx.actor()?, &filter, &request).await?;
         let is_all = request.after.is_none() && !page.has_more;

@@ -28,7 +28,7 @@ pub(crate) enum TaskStatus {
 
 #[derive(Clone, Copy, PartialEq, Eq, Enum)]
 #[graphql(remote = "tasks::Priority")]
-enum Priority {
+pub(crate) enum Priority {
     Low,
     Medium,
     High,

@@ -106,7 +106,7 @@ impl TaskMutation {
             .map(Task::from)
     }
 
-    /// Gives a pending task to a role's agent, or to the agent of that name.
+    /// Gives a task to a role's agent, or to the agent of that name. One that is being worked on changes hands.
     async fn assign_task(&self, ctx: &Context<'_>, id: ID, role: String) -> Result<Task> {
         let assign = ctx.write(async move |tx, actor| tasks::assign(&tx, &actor, known(&id, "task")?, &role).await);
         assign.await.map(Task::from)

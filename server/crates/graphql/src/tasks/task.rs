@@ -26,6 +26,7 @@ pub(super) struct Loaders {
     workspace: Loader<WorkspaceId, Workspace>,
     owner: Loader<PersonId, String>,
     agent: Loader<AgentId, Agent>,
+    reporter: Loader<AgentId, Agent>,
     holds_files: Loader<TaskId, ()>,
     steering: Loader<TaskId, tasks::Steering>,
     pub(super) progress: progress::Loaders,
@@ -111,6 +112,12 @@ impl Task {
 
     async fn agent(&self, ctx: &Context<'_>) -> Result<Option<&Agent>> {
         self.0.agent(ctx.db()).await
+    }
+
+    /// The agent that created it, and hears how it goes. Without one, its owner is its reporter.
+    async fn reporter(&self, ctx: &Context<'_>) -> Result<Option<&Agent>> {
+        let Some(id) = self.0.reporter_id else { return Ok(None) };
+        self.0.loaders().reporter.optional(id, || Agent::by_ids(ctx.db(), self.0.keys(|task| task.reporter_id))).await
     }
 
     /// Where `moveTask` would take it now. Empty if the caller may not work.

@@ -21,6 +21,8 @@ pub enum Role {
     Planner,
     /// Has `respond_plan_approval`.
     Lead,
+    /// Has `channel_subscribe`: any agent, while it answers messages.
+    Correspondent,
     /// Has `task_create`.
     Concierge,
     /// Such as the request that tests a model's settings.
@@ -132,12 +134,13 @@ impl fmt::Debug for ModelRequest {
 
 impl Role {
     pub(super) fn offering(tools: &[String]) -> Self {
-        let signs: [(&[&str], _); 6] = [
+        let signs: [(&[&str], _); 7] = [
             (&["write_file", "respond_review"], Self::Tester),
             (&["write_file"], Self::Coder),
             (&["respond_review"], Self::Reviewer),
             (&["submit_plan_approval"], Self::Planner),
             (&["respond_plan_approval"], Self::Lead),
+            (&["channel_subscribe"], Self::Correspondent),
             (&["task_create"], Self::Concierge),
         ];
         let found = signs.into_iter().find(|(signs, _)| signs.iter().all(|sign| tools.iter().any(|tool| tool == sign)));

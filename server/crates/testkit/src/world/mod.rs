@@ -2,6 +2,7 @@
 
 mod client;
 mod clock;
+mod mcp;
 mod process;
 mod setup;
 mod shortcuts;
@@ -18,6 +19,7 @@ use tokio::net::TcpSocket;
 
 pub use client::Client;
 pub use clock::TestClock;
+pub use mcp::Mcp;
 pub use setup::Setup;
 pub use shortcuts::{Approval, Task, Teammate, Workspace};
 pub use subscription::Subscription;

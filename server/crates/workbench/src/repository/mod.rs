@@ -6,6 +6,7 @@ mod landing;
 mod merge;
 mod merged;
 mod mirror;
+mod patch;
 mod publish;
 mod pull_request;
 mod remote;
