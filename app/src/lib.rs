@@ -3,6 +3,7 @@
 #![allow(unreachable_pub, reason = "the code that Leptos and cynic generate is `pub` wherever it stands")]
 
 mod api;
+mod clipboard;
 mod clock;
 mod components;
 mod http_status;
@@ -57,6 +58,7 @@ pub fn App(executor: Executor, #[prop(optional)] live: Live, #[prop(optional)] t
                     <Route path=path!("/artifacts") view=ArtifactsPage />
                     <Route path=path!("/artifacts/:id") view=ArtifactPage />
                     <Route path=path!("/chat") view=ChatPage />
+                    <Route path=path!("/messages") view=MessagesPage />
                     <Route path=path!("/settings") view=AccountPage />
                     <Route path=path!("/settings/audit") view=AuditPage />
                     <Route path=path!("/settings/chats") view=ChatsPage />

@@ -4,6 +4,7 @@ import { expect, type Locator, type Page } from "@playwright/test";
 
 import { button, navigation, pageHeading, region, sendInChat, submitLogin } from "./browser.ts";
 import { NOTEBOOK } from "./notebook.ts";
+import { createAgentToken, joinFromOutside, type Outsider } from "./outsider.ts";
 import { addApprovals, addShop, addTasks, addWorkspaces, names, type World } from "./rows.ts";
 
 interface DashboardPage {
@@ -222,6 +223,26 @@ export const PAGES: DashboardPage[] = [
     },
   },
   {
+    name: "outside agents",
+    heading: "Agents",
+    many: 200,
+    fill: withAgentTokens("/agents"),
+    rows: (page) => region(page, "Outside agents and teammates").getByRole("article"),
+    async press(page, count) {
+      if (count === 0) return pressChatKey(page);
+      await page.getByLabel("Search these").fill("nobody");
+      await expect(page.getByText("None found.")).toBeVisible();
+    },
+  },
+  messagesView("recent", 51, (from, subject) => from("send_message", { to: "reader", subject, content: subject })),
+  messagesView("unanswered", 8, (from, content) => from("send_message", { to: "reader", content, type: "request" })),
+  messagesView("channels", 8, (from, name) =>
+    from("channel_subscribe", { channel: name.replaceAll(" ", "-").slice(0, 60) }),
+  ),
+  messagesView("inboxes", 8, writeToNewcomer),
+  messagesView("decisions", 8, (from, what) => from("record_decision", { what, why: what })),
+  messagesView("graph", 20, writeToNewcomer),
+  {
     name: "chat",
     heading: "Chat",
     async fill({ api }, count) {
@@ -302,6 +323,17 @@ export const PAGES: DashboardPage[] = [
     async press(page) {
       await button(page, "New token").click();
       await expect(page.getByLabel("Token name")).toBeVisible();
+    },
+  },
+  {
+    name: "agent tokens",
+    heading: "Settings",
+    many: 8,
+    fill: withAgentTokens("/settings/tokens"),
+    rows: (page) => region(page, "Outside agents").getByRole("article"),
+    async press(page) {
+      await button(page, "New agent token").click();
+      await expect(page.getByLabel("Longest silence")).toBeVisible();
     },
   },
   {
@@ -405,6 +437,42 @@ function withTokens(path: string): DashboardPage["fill"] {
     for (const name of names("Row", count)) await api.createToken(name);
     return path;
   };
+}
+
+function withAgentTokens(path: string): DashboardPage["fill"] {
+  return async (world, count) => {
+    const workspaceId = await addShop(world);
+    for (const name of names("Row", count)) await createAgentToken(world.api, workspaceId, name.slice(0, 40));
+    return path;
+  };
+}
+
+type AddRow = (from: Outsider, name: string, join: (name: string) => Promise<Outsider>) => Promise<unknown>;
+
+function messagesView(view: string, many: number, addRow: AddRow): DashboardPage {
+  return {
+    name: `messages (${view})`,
+    heading: "Messages",
+    many,
+    async fill(world, count) {
+      const workspaceId = await addShop(world);
+      const join = (name: string) => joinFromOutside(world.api, workspaceId, name);
+      const writer = await join("writer");
+      await join("reader");
+      for (const name of names("Row", count)) await addRow(writer, name, join);
+      return `/messages?view=${view}`;
+    },
+    rows: (page) => page.getByRole("article"),
+    async press(page) {
+      await button(page, "New message").click();
+      await expect(page.getByLabel("Subject")).toBeVisible();
+    },
+  };
+}
+
+async function writeToNewcomer(...[from, name, join]: Parameters<AddRow>): Promise<void> {
+  await join(name.slice(0, 40));
+  await from("send_message", { to: name.slice(0, 40), content: "Welcome." });
 }
 
 /** For a page that has only links, which would work without the WASM too. */

@@ -78,6 +78,7 @@ impl Server {
             tool_servers: crew.clone(),
             handbook: crew,
             chats: Arc::new(chats.clone()),
+            origin: origin(public_url.as_ref(), address),
             demo,
         };
         Ok(Self { address, listener, public_url, backend, chats, webhooks, worker, stop })

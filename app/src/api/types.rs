@@ -110,6 +110,13 @@ pub(crate) struct WorkspaceNames {
     pub(crate) nodes: Vec<WorkspaceName>,
 }
 
+impl WorkspaceNames {
+    /// Each one's id, labelled with its name.
+    pub(crate) fn choices(&self) -> Vec<(String, String)> {
+        self.nodes.iter().map(|workspace| (workspace.id.inner().into(), workspace.name.clone())).collect()
+    }
+}
+
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Workspace")]
 pub(crate) struct WorkspaceName {

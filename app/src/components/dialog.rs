@@ -26,6 +26,11 @@ impl DialogState {
         self.show();
     }
 
+    /// It keeps what it holds.
+    pub(crate) fn close(self) {
+        self.open.set(false);
+    }
+
     /// Closes it, and has it start afresh next time.
     pub(crate) fn finish(self) {
         self.open.set(false);
@@ -37,8 +42,8 @@ impl DialogState {
         self.revision.get_untracked()
     }
 
-    pub(super) fn is_open(self) -> bool {
-        self.open.get_untracked()
+    pub(crate) fn is_open(self) -> bool {
+        self.open.get()
     }
 }
 

@@ -165,6 +165,9 @@ pub(crate) fn Field(
     value: String,
     #[prop(optional, into)] hint: Signal<String>,
     #[prop(optional)] placeholder: Option<&'static str>,
+    /// The id of a `datalist` with suggestions.
+    #[prop(optional)]
+    list: Option<&'static str>,
     #[prop(default = "off")] autocomplete: &'static str,
     #[prop(optional)] required: bool,
     /// A button beside it.
@@ -201,6 +204,7 @@ pub(crate) fn Field(
             id=id.clone()
             name=name.into_owned()
             placeholder=placeholder
+            list=list
             autocomplete=autocomplete
             required=required
             aria-describedby=note.clone()

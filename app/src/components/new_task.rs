@@ -4,7 +4,7 @@ use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
 use icondata_lu::LuPlus;
 use leptos::prelude::*;
 
-use super::{Button, Field, Fields, Form, Icon, Input, Role, TaskFields, role_choices};
+use super::{Button, Field, Fields, Form, Icon, Input, Role, TaskFields, assignee_choices};
 use crate::api::{Priority, TaskLink, schema};
 
 #[derive(QueryVariables)]
@@ -46,6 +46,7 @@ pub(crate) fn NewTask(
     #[prop(into)] on_created: Callback<()>,
 ) -> impl IntoView {
     let fields = Fields::new("task");
+    let mut roles = assignee_choices(&agents, &workspace);
     let more = more_options(fields, workspace.clone(), parent);
     let create = move || {
         let operation = Operation::<Create, _>::mutation(Creating {
@@ -54,7 +55,6 @@ pub(crate) fn NewTask(
         });
         fields.mutation.tell_then(operation, move || on_created.run(()));
     };
-    let mut roles = role_choices(&agents);
     roles.push((String::new(), "Nobody yet".into()));
     view! {
         <Form fields on_submit=create>

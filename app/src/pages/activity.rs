@@ -5,18 +5,20 @@ use icondata_lu::{LuActivity, LuSearchX};
 use leptos::prelude::*;
 
 use crate::{
-    api::{Query, WorkspaceNames, schema},
+    api::{Query, schema},
     components::*,
-    live::Change,
 };
 
 const FILTERS: &[&str] = &["workspace", "agent", "kind", "task"];
-const KINDS: [(&str, &str); 15] = [
+const KINDS: [(&str, &str); 18] = [
     ("task", "Tasks"),
     ("approval", "Approvals"),
     ("check", "Checks"),
     ("review", "Reviews"),
     ("artifact", "Artifacts"),
+    ("message", "Messages"),
+    ("channel", "Channels"),
+    ("decision", "Decisions"),
     ("workspace", "Workspaces"),
     ("host", "Hosts"),
     ("agent", "Agents"),
@@ -45,19 +47,11 @@ struct Log {
     activity: EventConnection,
 }
 
-#[derive(QueryFragment, Clone, PartialEq)]
-#[cynic(graphql_type = "Query")]
-struct Sources {
-    agents: Vec<Role>,
-    #[arguments(first: 200)]
-    workspaces: WorkspaceNames,
-}
-
 #[component]
 pub(crate) fn ActivityPage() -> impl IntoView {
     let filters = Filters::new();
     let log = query(filters, None);
-    let sources = Query::new(|| Operation::<Sources>::query(()), Change::concerns_no_task);
+    let sources = Sources::query();
     log.view(move |data| {
         view! {
             <Page title="Activity" class="log">
@@ -85,12 +79,10 @@ fn query(filters: Filters, after: Option<Memo<String>>) -> Query<Log> {
 }
 
 fn controls(filters: Filters, sources: Memo<Sources>) -> AnyView {
-    let workspaces =
-        move || sources.get().workspaces.nodes.into_iter().map(|one| (one.id.into_inner(), one.name)).collect();
     let kinds = KINDS.iter().map(|&(kind, label)| (kind.into(), label.into())).collect();
     view! {
         <FilterBar filters names=FILTERS>
-            {move || filters.choice("workspace", "Workspace", workspaces())}
+            {move || filters.choice("workspace", "Workspace", sources.read().workspaces.choices())}
             {move || filters.choice("agent", "Agent", agent_choices(&sources.read().agents))}
             {filters.choice("kind", "Kind", kinds)}
             {filters.text("task", "Task number")}

@@ -6,6 +6,7 @@ mod approvals;
 mod artifacts;
 mod board;
 mod chat;
+mod messages;
 mod overview;
 mod settings;
 mod setup;
@@ -21,6 +22,7 @@ pub(crate) use approvals::{ApprovalsPage, GrantsPage};
 pub(crate) use artifacts::{ArtifactPage, ArtifactsPage};
 pub(crate) use board::BoardPage;
 pub(crate) use chat::ChatPage;
+pub(crate) use messages::MessagesPage;
 pub(crate) use overview::OverviewPage;
 pub(crate) use settings::{
     AccountPage, AuditPage, ChatsPage, ModelsPage, PeoplePage, ProgramsPage, TokensPage, ToolServersPage,

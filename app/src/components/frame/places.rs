@@ -16,6 +16,7 @@ pub(super) static APPROVALS: Place = Place { label: "Approvals", path: Some("/ap
 pub(super) static BOARD: Place = Place { label: "Board", path: None, icon: LuSquareKanban, key: "b" };
 pub(super) static CHAT: Place = Place { label: "Chat", path: Some("/chat"), icon: LuMessageCircle, key: "c" };
 pub(super) static AGENTS: Place = Place { label: "Agents", path: Some("/agents"), icon: LuBot, key: "e" };
+pub(super) static MESSAGES: Place = Place { label: "Messages", path: Some("/messages"), icon: LuMail, key: "t" };
 pub(super) static ARTIFACTS: Place = Place { label: "Artifacts", path: Some("/artifacts"), icon: LuFiles, key: "f" };
 pub(super) static ACTIVITY: Place = Place { label: "Activity", path: Some("/activity"), icon: LuActivity, key: "l" };
 pub(super) static WORKSPACES: Place =
@@ -23,5 +24,5 @@ pub(super) static WORKSPACES: Place =
 pub(super) static SPEND: Place = Place { label: "Spend", path: Some("/spend"), icon: LuWallet, key: "m" };
 pub(super) static SETTINGS: Place = Place { label: "Settings", path: Some("/settings"), icon: LuSettings, key: "s" };
 
-pub(super) static ALL: [&Place; 10] =
-    [&OVERVIEW, &APPROVALS, &BOARD, &CHAT, &AGENTS, &ARTIFACTS, &ACTIVITY, &WORKSPACES, &SPEND, &SETTINGS];
+pub(super) static ALL: [&Place; 11] =
+    [&OVERVIEW, &APPROVALS, &BOARD, &CHAT, &AGENTS, &MESSAGES, &ARTIFACTS, &ACTIVITY, &WORKSPACES, &SPEND, &SETTINGS];

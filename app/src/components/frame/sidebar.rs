@@ -33,7 +33,7 @@ pub(super) fn Sidebar(shell: Shell) -> impl IntoView {
             </button>
             <div class="more-pages" id="more-pages" popover="auto" on:click=close_menu>
                 {search("item narrow-only")}
-                {Vec::from([&AGENTS, &ARTIFACTS, &ACTIVITY, &WORKSPACES].map(link))}
+                {Vec::from([&AGENTS, &MESSAGES, &ARTIFACTS, &ACTIVITY, &WORKSPACES].map(link))}
                 <hr />
                 {Vec::from([&SPEND, &SETTINGS].map(link))}
                 <div class="account">

@@ -3,7 +3,7 @@
 use cynic::{Enum, Id, QueryFragment};
 use leptos::prelude::*;
 
-use super::{Roster, agent_form::AgentForm};
+use super::{Roster, agent_form::AgentForm, shutdown};
 use crate::{
     api::{TaskStatus, schema},
     clock::Time,
@@ -18,7 +18,12 @@ pub(super) struct Agent {
     pub(super) role: String,
     pub(super) model_id: Option<Id>,
     pub(super) program_id: Option<Id>,
-    pub(super) status: AgentStatus,
+    status: AgentStatus,
+    pub(super) switched_off: bool,
+    pub(super) outside: bool,
+    /// Only an outside agent or a teammate has one.
+    pub(super) origin: Option<String>,
+    asked_to_shut_down: bool,
     pub(super) capabilities: Vec<String>,
     pub(super) instructions: String,
     last_seen_at: Option<Time>,
@@ -58,9 +63,12 @@ pub(super) fn row(agent: Memo<Agent>, roster: Roster) -> AnyView {
             {move || agent.read().identity(roster)}
             {move || agent.read().work()}
             {move || agent.read().record()}
-            <Show when=move || roster.admin.get()>
-                <Button class="quiet" on_click=move || editing.show()>"Edit"</Button>
-            </Show>
+            <div class="actions">
+                {agent.read().origin.is_some().then(|| shutdown::button(agent, roster.rights))}
+                <Show when=move || roster.admin.get()>
+                    <Button class="quiet" on_click=move || editing.show()>"Edit"</Button>
+                </Show>
+            </div>
             <Dialog title="Edit agent" state=editing revision=Signal::derive(move || agent.get().revision)>
                 <AgentForm agent roster editing />
             </Dialog>
@@ -74,16 +82,30 @@ impl Agent {
         self.id.inner().into()
     }
 
-    fn identity(&self, roster: Roster) -> AnyView {
-        let (tone, text) = match self.status {
+    /// Whether each of the words is in its name, role, status, origin or capabilities.
+    pub(super) fn matches(&self, words: &str) -> bool {
+        let about = [&self.name, &self.role, self.look().1, self.origin.as_deref().unwrap_or_default()].join(" ");
+        let about = format!("{about} {}", self.capabilities.join(" ")).to_ascii_lowercase();
+        words.to_ascii_lowercase().split_whitespace().all(|word| about.contains(word))
+    }
+
+    fn look(&self) -> (Tone, &'static str) {
+        match self.status {
             AgentStatus::Busy => (Tone::Working, "Busy"),
-            AgentStatus::Active => (Tone::Working, "Active"),
+            AgentStatus::Active => (Tone::Proven, "Active"),
             AgentStatus::Idle => (Tone::Waiting, "Idle"),
-            AgentStatus::Offline => (Tone::NeedsYou, "Offline"),
-        };
+            AgentStatus::Offline if self.switched_off => (Tone::NeedsYou, "Offline"),
+            AgentStatus::Offline => (Tone::Waiting, "Offline"),
+        }
+    }
+
+    fn identity(&self, roster: Roster) -> AnyView {
+        let (tone, text) = self.look();
+        let leaving = self.asked_to_shut_down.then(|| "Asked to shut down".into());
         let role = Some(words::role(&self.role)).filter(|role| !role.eq_ignore_ascii_case(&self.name));
         let runs_on = roster.models.program_name(&self.program_id).or_else(|| roster.models.name(&self.model_id));
-        let about = role.into_iter().chain(runs_on).collect::<Vec<_>>().join(" · ");
+        let about = [role, runs_on, self.origin.clone(), leaving];
+        let about = about.into_iter().flatten().collect::<Vec<_>>().join(" · ");
         view! {
             <div class="identity">
                 <p class="title">{self.name.clone()} <Badge tone text /></p>
@@ -110,7 +132,8 @@ impl Agent {
 
     fn record(&self) -> AnyView {
         let heartbeat = match self.last_seen_at {
-            Some(time) => view! { "Last step " <Ago time /> }.into_any(),
+            Some(time) => view! { {if self.outside { "Last heard " } else { "Last step " }} <Ago time /> }.into_any(),
+            None if self.outside => "Not heard from yet".into_any(),
             None => "No step yet".into_any(),
         };
         let spent = self.spent_this_month.filter(|spend| spend.tokens > 0.0 || spend.dollars > 0.0);

@@ -3,11 +3,7 @@
 use cynic::{Id, InputObject, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
-use super::{
-    Roster,
-    agent::{Agent, AgentStatus},
-    models::Models,
-};
+use super::{Roster, agent::Agent, models::Models};
 use crate::{
     api::{self, schema},
     components::{Button, DialogState, Field, Fields, Form, Input},
@@ -97,7 +93,7 @@ pub(super) fn AgentForm(
         Some(old) if old.role == CONCIERGE => ().into_any(),
         Some(old) => {
             let input = Input::choice([("on", "Takes work"), ("off", "Offline: gets no new work")]);
-            let value = if old.status == AgentStatus::Offline { "off" } else { "on" };
+            let value = if old.switched_off { "off" } else { "on" };
             view! { <Field fields name="offline" label="Availability" input value /> }.into_any()
         }
         None => {
@@ -106,15 +102,27 @@ pub(super) fn AgentForm(
             view! { <Field fields name="role" label="Role" input value="coder" /> }.into_any()
         }
     };
+    // An outside agent brings its own model and prompt.
+    let run_here = !old.as_ref().is_some_and(|old| old.outside);
     let runs_on = old
         .as_ref()
-        .is_none_or(|old| old.role != CONCIERGE)
+        .is_none_or(|old| run_here && old.role != CONCIERGE)
         .then(|| roster.models.program_field(fields, old.as_ref().and_then(|old| old.program_id.clone())));
+    let instructions = view! {
+        <Field
+            fields
+            name="instructions"
+            label="Instructions"
+            input=Input::Lines
+            value=text(|old| old.instructions.clone())
+            hint="Added to its role's prompt, from its next run on."
+        />
+    };
     let inputs = view! {
         <Field fields name="name" label="Name" value=text(|old| old.name.clone()) required=true />
         <div class="pair">
             {standing}
-            {roster.models.field(fields, old.as_ref().and_then(|old| old.model_id.clone()), "Its role's model")}
+            {run_here.then(|| roster.models.field(fields, old.as_ref().and_then(|old| old.model_id.clone()), "Its role's model"))}
         </div>
         {runs_on}
         <Field
@@ -124,14 +132,7 @@ pub(super) fn AgentForm(
             value=text(|old| old.capabilities.join(", "))
             placeholder="Such as rust, databases"
         />
-        <Field
-            fields
-            name="instructions"
-            label="Instructions"
-            input=Input::Lines
-            value=text(|old| old.instructions.clone())
-            hint="Added to its role's prompt, from its next run on."
-        />
+        {run_here.then(|| instructions.into_any())}
     };
     let label = if old.is_some() { "Save" } else { "Create agent" };
     let save = move || match &old {
@@ -167,7 +168,7 @@ fn update(fields: Fields, old: &Agent, revision: String) -> Operation<UpdateAgen
         name: fields.changed("name", &old.name),
         capabilities: Some(fields.items("capabilities", &[','])).filter(|new| *new != old.capabilities),
         instructions: fields.changed("instructions", &old.instructions),
-        offline: Some(fields.text("offline") == "off").filter(|&new| new != (old.status == AgentStatus::Offline)),
+        offline: Some(fields.text("offline") == "off").filter(|&new| new != old.switched_off),
         revision: Some(revision),
     };
     Operation::mutation(Updating { input })

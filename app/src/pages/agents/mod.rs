@@ -5,6 +5,7 @@ mod agent_form;
 mod models;
 mod role;
 mod role_form;
+mod shutdown;
 
 use cynic::{Operation, QueryFragment};
 use leptos::prelude::*;
@@ -14,7 +15,7 @@ pub(super) use self::agent::{AgentStatus, CurrentTask};
 use self::{agent::Agent, agent_form::AgentForm, models::Models, role::Role, role_form::RoleForm};
 use crate::{
     api::{Query, schema},
-    components::{Button, Dialog, DialogState, Page, Right, Rights, Section, each},
+    components::{Button, Dialog, DialogState, FilterBar, Filters, Page, Right, Rights, Section, each},
     live::Change,
 };
 
@@ -35,6 +36,7 @@ struct Roles {
 /// What the rows and the forms share.
 #[derive(Clone, Copy)]
 struct Roster {
+    rights: Memo<Rights>,
     admin: Memo<bool>,
     roles: Memo<Vec<Role>>,
     models: Models,
@@ -52,7 +54,7 @@ pub(crate) fn AgentsPage() -> impl IntoView {
                     Memo::new(move |_| crew.read().viewer.has(Right::Administer)),
                     Memo::new(move |_| roles.get().roles),
                 );
-                page(crew, Roster { admin, roles, models })
+                page(crew, Roster { rights: Memo::new(move |_| crew.read().viewer), admin, roles, models })
             })
         })
     })
@@ -71,11 +73,28 @@ fn page(crew: Memo<Crew>, roster: Roster) -> AnyView {
             <Button class="primary" on_click=move || new_agent.show()>"New agent"</Button>
         </Show>
     };
-    let agents = each(move || crew.get().agents, Agent::key, move |agent| agent::row(agent, roster));
+    let filters = Filters::new();
+    let agents = move |of_one_workspace: bool| {
+        let shown = move || {
+            let words = filters.get("search").filter(|_| of_one_workspace).unwrap_or_default();
+            let mut agents = crew.get().agents;
+            agents.retain(|agent| agent.origin.is_some() == of_one_workspace && agent.matches(&words));
+            agents
+        };
+        each(shown, Agent::key, move |agent| agent::row(agent, roster))
+    };
     let roles = each(move || roster.roles.get(), |role| role.name.clone(), move |role| role::row(role, roster));
     view! {
         <Page title="Agents" class="crew" action=action.into_any()>
-            <section class="rows" aria-label="Agents">{agents}</section>
+            <section class="rows" aria-label="Agents">{agents(false)}</section>
+            <Section title="Outside agents and teammates" id="guests">
+                <a class="see-all" href="/settings/tokens#outside-agents">"Connect"</a>
+                <FilterBar filters names=&["search"]>{filters.text("search", "Search these")}</FilterBar>
+                <div class="rows" tabindex="0">
+                    {agents(true)}
+                    <p class="if-empty">"None found. Agents that join over MCP, and those that a lead spawns, appear here."</p>
+                </div>
+            </Section>
             <Section title="Roles" id="roles">
                 <p class="muted">"A role is a prompt, a set of tools and a model. A second agent of a role takes over work that the first fails at."</p>
                 <div class="rows">{roles}</div>

@@ -102,7 +102,7 @@ fn Board(workspace: Memo<Workspace>, filters: Filters, team: Query<Team>) -> imp
     let has_cards = move || workspace.read().board.iter().any(|column| !column.is_empty());
     view! {
         <Page title class="fill" parent action=action.into_any()>
-            {team.view(move |team| (view! { <Toolbar filters team /> }, new_task(team)))}
+            {team.view(move |team| (view! { <Toolbar filters team workspace=id /> }, new_task(team)))}
             <StateNotice workspace=id state />
             {move || merge_queue(&workspace.read().merge_queue)}
             <Show when=has_cards fallback=move || empty(filters)>

@@ -55,7 +55,12 @@ pub(super) fn is_list(filters: Filters) -> bool {
 }
 
 #[component]
-pub(super) fn Toolbar(filters: Filters, team: Memo<Team>) -> impl IntoView {
+pub(super) fn Toolbar(filters: Filters, team: Memo<Team>, workspace: StoredValue<Id>) -> impl IntoView {
+    let agents = move || {
+        let mut agents = team.get().agents;
+        agents.retain(|agent| agent.works_in(&workspace.read_value()));
+        agent_choices(&agents)
+    };
     let owners =
         move || team.get().people.nodes.into_iter().map(|person| (person.id.into_inner(), person.name)).collect();
     let priorities = Priority::ALL.into_iter().rev().map(|priority| (in_address(priority), priority.label().into()));
@@ -73,7 +78,7 @@ pub(super) fn Toolbar(filters: Filters, team: Memo<Team>) -> impl IntoView {
         <div class="toolbar">
             <FilterBar filters names=FILTERS>
                 {filters.text("search", "Search tasks")}
-                {move || filters.choice("agent", "Agent", agent_choices(&team.read().agents))}
+                {move || filters.choice("agent", "Agent", agents())}
                 {move || filters.choice("owner", "Owner", owners())}
                 {filters.choice("priority", "Priority", priorities)}
                 {filters.text("label", "Label")}

@@ -6,6 +6,7 @@ mod chats;
 mod fallbacks;
 mod invitations;
 mod models;
+mod outside_agents;
 mod people;
 mod programs;
 mod reach;

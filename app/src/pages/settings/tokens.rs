@@ -1,10 +1,11 @@
-//! `/settings/tokens`: the reader's API tokens.
+//! `/settings/tokens`: the reader's API tokens, and those of outside agents.
 
 use chrono::{TimeDelta, Utc};
 use cynic::{Id, Operation, QueryFragment, QueryVariables};
 use leptos::prelude::*;
 
 use super::{
+    outside_agents::{self, ClientGuide},
     reach::{self, Standing},
     secret, tab,
 };
@@ -17,10 +18,12 @@ use crate::{
 
 #[derive(QueryFragment, Clone, PartialEq)]
 #[cynic(graphql_type = "Query")]
-struct Tokens {
+pub(super) struct Tokens {
     viewer: Viewer,
     #[arguments(first: 200)]
-    workspaces: WorkspaceNames,
+    pub(super) workspaces: WorkspaceNames,
+    pub(super) agent_token_entries: Vec<Entry>,
+    pub(super) client_guides: Vec<ClientGuide>,
 }
 
 #[derive(QueryFragment, Clone, PartialEq)]
@@ -55,8 +58,8 @@ struct Create {
 }
 
 #[derive(QueryFragment)]
-struct NewToken {
-    token: String,
+pub(super) struct NewToken {
+    pub(super) token: String,
 }
 
 #[derive(QueryFragment)]
@@ -87,12 +90,13 @@ pub(crate) fn TokensPage() -> impl IntoView {
                     <div class="actions"><Button class="primary" on_click=move || creating.show()>"New token"</Button></div>
                     <Dialog title="New token" state=creating>{form(data.get_untracked(), creating, made)}</Dialog>
                 </Section>
+                {outside_agents::section(data)}
             }
         })
     })
 }
 
-fn form(Tokens { viewer, workspaces }: Tokens, dialog: DialogState, made: RwSignal<Option<String>>) -> AnyView {
+fn form(Tokens { viewer, workspaces, .. }: Tokens, dialog: DialogState, made: RwSignal<Option<String>>) -> AnyView {
     let (fields, all) = (Fields::new("token"), workspaces.nodes);
     let boxes = reach::workspace_boxes(fields, "With none ticked, it sees all that you do.", all.clone(), &[]);
     let create = move || {

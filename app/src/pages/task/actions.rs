@@ -6,7 +6,7 @@ use leptos_router::hooks::use_navigate;
 
 use crate::{
     api::{ById, ByIdFields, Mutation, TaskLink, schema},
-    components::{Button, Confirm, DialogState, Field, Fields, Form, Input, Problem, Role, role_choices},
+    components::{Button, Confirm, DialogState, Field, Fields, Form, Input, Problem},
 };
 
 #[derive(QueryVariables)]
@@ -61,15 +61,19 @@ struct RevertTask {
 }
 
 #[component]
-pub(super) fn Assign(task: StoredValue<Id>, agents: Vec<Role>) -> impl IntoView {
+pub(super) fn Assign(
+    task: StoredValue<Id>,
+    choices: Vec<(String, String)>,
+    #[prop(optional)] dialog: DialogState,
+) -> impl IntoView {
     let fields = Fields::new("assign");
     let assign = move || {
         let assigning = Assigning { id: task.get_value(), role: fields.text("role") };
-        fields.mutation.tell(Operation::<AssignTask, _>::mutation(assigning));
+        fields.mutation.tell_then(Operation::<AssignTask, _>::mutation(assigning), move || dialog.finish());
     };
     view! {
         <Form fields on_submit=assign>
-            <Field fields name="role" label="Assign to" input=Input::Choice(role_choices(&agents)) value="coder">
+            <Field fields name="role" label="Assign to" input=Input::Choice(choices) value="coder">
                 <Button class="primary" starts=fields.mutation>"Assign"</Button>
             </Field>
         </Form>

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use super::state::ReadingFields;
 use crate::{
-    api::{TaskLink, TaskStatus, schema},
+    api::{Agent, TaskLink, TaskStatus, schema},
     clock::Time,
     components::{Ago, Card, Facts, PriorityMark, WorkspaceState, chips, code, task_link},
 };
@@ -15,6 +15,7 @@ use crate::{
 pub(super) struct TaskFacts {
     pub(super) workspace: Workspace,
     pub(super) owner: String,
+    reporter: Option<Agent>,
     pub(super) files: Vec<String>,
     holds_files: bool,
     pub(super) target_branch: Option<String>,
@@ -106,6 +107,7 @@ impl TaskFacts {
             .one("Merge queue", place.map(|place| format!("{} of {}", place + 1, queue.len()).into_any()))
             .one("Priority", Some(view! { <PriorityMark priority=card.priority /> }.into_any()))
             .text("Agent", card.agent.as_ref().map_or("Unassigned", |agent| &agent.name))
+            .text("Reporter", self.reporter.as_ref().map_or(&self.owner, |agent| &agent.name))
             .text("Owner", &self.owner)
             .one("Created", Some(view! { <Ago time=self.created_at /> }.into_any()))
             .one("Labels", chips(card.labels, "labels"))

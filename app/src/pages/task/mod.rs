@@ -99,7 +99,9 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>, parts
     });
     let remedy = move || {
         remedy.get().map(|remedy| match remedy {
-            Remedy::Assign => view! { <Assign task=id agents=agents.get_untracked() /> }.into_any(),
+            Remedy::Assign => {
+                view! { <Assign task=id choices=untrack(|| task.read().assignees(&agents.read())) /> }.into_any()
+            }
             Remedy::Resume => view! { <Resume task=id /> }.into_any(),
             Remedy::RaiseCap => {
                 view! { <OverBudget cap reason=Signal::derive(move || task.get().card.status_reason) /> }.into_any()
@@ -148,7 +150,7 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>, parts
                 <Calls task=id />
             </div>
             <aside>
-                {details(task, agents, rights)}
+                {details(task, id, agents, rights)}
                 <Section title="Spend"><Budget cap spend rights /></Section>
                 <Section title="History">{parts.history.view(link)}</Section>
             </aside>
@@ -156,8 +158,8 @@ fn page(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>, parts
     }
 }
 
-fn details(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) -> AnyView {
-    let (editing, adding) = (DialogState::default(), DialogState::default());
+fn details(task: Memo<Task>, id: StoredValue<Id>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) -> AnyView {
+    let [editing, adding, reassigning] = [(); 3].map(|()| DialogState::default());
     view! {
         <div class="section">
             {move || task.get().facts.view(task.get().card)}
@@ -167,11 +169,17 @@ fn details(task: Memo<Task>, agents: Signal<Vec<Role>>, rights: Memo<Rights>) ->
                     <Show when=move || !task.read().card.status.is_over()>
                         <Button on_click=move || adding.show()>"Add subtask"</Button>
                     </Show>
+                    <Show when=move || task.read().can_reassign()>
+                        <Button on_click=move || reassigning.show()>"Reassign"</Button>
+                    </Show>
                     <UploadButton label="Attach a file" to=task.with_untracked(Task::destination) />
                 </div>
             </Show>
             <Dialog title="Edit task" state=editing revision=Signal::derive(move || task.read().state.revision.clone())>
                 <EditTask task editing />
+            </Dialog>
+            <Dialog title="Reassign task" state=reassigning>
+                <Assign task=id choices=task.read().assignees(&agents.read()) dialog=reassigning />
             </Dialog>
             <Dialog title="New subtask" state=adding>
                 <NewTask

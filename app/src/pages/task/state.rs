@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     api::{Stage, TaskStatus, schema},
-    components::{Approval, Cap, Card, Plan, Rights, Role, StageState, TaskStage, WorkspaceState},
+    components::{Approval, Cap, Card, Plan, Rights, Role, StageState, TaskStage, WorkspaceState, assignee_choices},
     pages::artifacts::Destination,
 };
 
@@ -103,6 +103,21 @@ impl Task {
     pub(super) fn can_pause(&self) -> bool {
         matches!(self.card.status, TaskStatus::Assigned | TaskStatus::InProgress | TaskStatus::Review)
             && self.state.asked.is_none()
+    }
+
+    pub(super) fn can_reassign(&self) -> bool {
+        let Card { agent, stage, status, .. } = &self.card;
+        agent.is_some()
+            && matches!(stage, Stage::Plan | Stage::Code)
+            && *status != TaskStatus::Review
+            && !status.is_over()
+    }
+
+    /// All that could take it, but the agent that has it.
+    pub(super) fn assignees(&self, agents: &[Role]) -> Vec<(String, String)> {
+        let mut choices = assignee_choices(agents, &self.facts.workspace.id);
+        choices.retain(|(_, name)| self.card.agent.as_ref().is_none_or(|agent| agent.name != *name));
+        choices
     }
 
     pub(super) fn destination(&self) -> Destination {

@@ -136,4 +136,8 @@ impl Handbook for Crew {
     fn tools(&self, role: Role) -> Vec<RoleTool> {
         crate::tools::of_role(role)
     }
+
+    fn skill(&self) -> String {
+        crate::mcp::skill()
+    }
 }

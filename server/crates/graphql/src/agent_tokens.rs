@@ -6,7 +6,9 @@ use secrecy::ExposeSecret;
 
 use crate::agents::Agent;
 use crate::batch::{Batched, Loader};
-use crate::context::{Call, known};
+use crate::clients::{self, ClientGuide};
+use crate::context::{Backend, Call, known};
+use crate::entry::{Entry, count, some_of};
 use crate::limits;
 use crate::people::NewToken;
 use crate::workspaces::Workspace;
@@ -20,6 +22,23 @@ impl AgentTokenQuery {
     #[graphql(complexity = "limits::list_cost(child_complexity)")]
     async fn agent_tokens(&self, ctx: &Context<'_>) -> Result<Vec<AgentToken>> {
         Ok(Batched::all(tokens::list(ctx.db(), ctx.actor()?).await?).map(AgentToken).collect())
+    }
+
+    /// `agentTokens`, as Settings shows them.
+    #[graphql(complexity = "limits::list_cost(child_complexity)")]
+    async fn agent_token_entries(&self, ctx: &Context<'_>) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        for token in self.agent_tokens(ctx).await? {
+            entries.push(token.entry(ctx).await?);
+        }
+        Ok(entries)
+    }
+
+    /// What to paste into the common MCP clients.
+    #[graphql(complexity = "limits::list_cost(child_complexity)")]
+    async fn client_guides(&self, ctx: &Context<'_>) -> Result<Vec<ClientGuide>> {
+        let Backend { origin, handbook, .. } = ctx.backend();
+        ctx.actor().map(|_| clients::guides(origin, handbook.skill()))
     }
 }
 
@@ -107,5 +126,27 @@ impl AgentToken {
 
     async fn created_at(&self) -> DateTime<Utc> {
         self.0.created_at
+    }
+}
+
+impl AgentToken {
+    async fn entry(&self, ctx: &Context<'_>) -> Result<Entry> {
+        let agents = self.agents(ctx).await?.iter().map(|agent| agent.record().name.clone());
+        let silence = match self.0.silence_seconds {
+            seconds if seconds % 3600 == 0 => count(seconds / 3600, "hour"),
+            seconds if seconds % 60 == 0 => count(seconds / 60, "minute"),
+            seconds => count(seconds, "second"),
+        };
+        let roles = if self.0.roles.is_empty() { "Any role".into() } else { format!("As {}", self.0.roles.join(", ")) };
+        let place = format!("In {}, for {}", self.workspace(ctx).await?.record().name, self.owner(ctx).await?);
+        Ok(Entry {
+            id: self.0.id.into(),
+            title: self.0.name.clone(),
+            chips: some_of(agents),
+            notes: vec![place, roles, format!("Offline after {silence} of silence")],
+            time: Some(self.0.created_at),
+            action: Some("Revoke"),
+            ..Entry::default()
+        })
     }
 }

@@ -193,6 +193,15 @@ impl Agent {
         self.0.loaders().parent.optional(id, load).await
     }
 
+    /// For an outside agent or a teammate, in words: `Outside agent in Shop`, `Spawned by Lead in Shop`.
+    async fn origin(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        let Some(workspace) = self.workspace(ctx).await? else { return Ok(None) };
+        Ok(Some(match self.spawned_by(ctx).await? {
+            Some(parent) => format!("Spawned by {parent} in {}", workspace.record().name),
+            None => format!("Outside agent in {}", workspace.record().name),
+        }))
+    }
+
     /// It has yet to answer a request to shut down.
     async fn asked_to_shut_down(&self) -> bool {
         self.0.shutdown_id.is_some()
@@ -245,6 +254,10 @@ impl Agent {
     pub(crate) fn keyed<K>(pairs: Vec<(K, agents::Agent)>) -> Vec<(K, Self)> {
         let (keys, records): (Vec<_>, Vec<_>) = pairs.into_iter().unzip();
         keys.into_iter().zip(Batched::all(records).map(Self)).collect()
+    }
+
+    pub(crate) fn record(&self) -> &agents::Agent {
+        &self.0
     }
 
     fn ids(&self) -> Vec<AgentId> {

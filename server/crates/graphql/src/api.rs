@@ -12,7 +12,7 @@ use crate::decisions::{DecisionMutation, DecisionQuery};
 use crate::errors::explain;
 use crate::events::{EventQuery, Subscription};
 use crate::installation::{InstallationMutation, InstallationQuery};
-use crate::messages::{MessageMutation, MessageQuery};
+use crate::messages::{MessageListQuery, MessageMutation, MessageQuery};
 use crate::models::{ModelMutation, ModelQuery};
 use crate::money::{CapMutation, CapQuery, PriceMutation, PriceQuery, SpendQuery};
 use crate::overview::OverviewQuery;
@@ -85,6 +85,7 @@ struct Query(
     AgentQuery,
     AgentTokenQuery,
     MessageQuery,
+    MessageListQuery,
     DecisionQuery,
     EventQuery,
     ChatQuery,

@@ -23,6 +23,8 @@ pub struct Backend {
     pub handbook: Arc<dyn Handbook>,
     pub tool_servers: Arc<dyn ToolServerProbe>,
     pub chats: Arc<dyn Switchboard>,
+    /// Where this server is reached, without a slash at the end.
+    pub origin: String,
     pub demo: bool,
 }
 

@@ -22,6 +22,9 @@ pub trait Handbook: Send + Sync {
 
     /// All that it is offered, in one stage or another.
     fn tools(&self, role: Role) -> Vec<RoleTool>;
+
+    /// The SKILL.md with which Claude Code starts a standard team.
+    fn skill(&self) -> String;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

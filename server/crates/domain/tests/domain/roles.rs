@@ -16,6 +16,10 @@ impl Handbook for TwoTools {
     fn tools(&self, _: Role) -> Vec<RoleTool> {
         vec![RoleTool { name: "run", required: false }, RoleTool { name: "read", required: true }]
     }
+
+    fn skill(&self) -> String {
+        String::new()
+    }
 }
 
 impl Fixture {

@@ -1,8 +1,10 @@
+mod listing;
 mod message;
 mod mutation;
 mod places;
 
 use async_graphql::{Context, ID, Object};
+pub(crate) use listing::MessageListQuery;
 pub(crate) use message::Message;
 use muster_domain::messages::{self, MessageFilter, Party, channels, inbox, links, threads};
 use muster_domain::{AgentId, ChannelId, MessageId, PageRequest, Result, ThreadId, WorkspaceId};

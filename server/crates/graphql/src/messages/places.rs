@@ -30,11 +30,11 @@ impl Parties {
     }
 
     pub(super) fn get(&self, party: messages::Party) -> Party {
-        Party {
-            id: party.into(),
-            name: self.0.get(&party).cloned().unwrap_or_default(),
-            is_person: party.person().is_some(),
-        }
+        Party { id: party.into(), name: self.name(party), is_person: party.person().is_some() }
+    }
+
+    pub(super) fn name(&self, party: messages::Party) -> String {
+        self.0.get(&party).cloned().unwrap_or_default()
     }
 }
 

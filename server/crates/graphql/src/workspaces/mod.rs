@@ -204,6 +204,10 @@ impl Workspace {
 }
 
 impl Workspace {
+    pub(crate) fn record(&self) -> &workspaces::Workspace {
+        &self.0
+    }
+
     pub(crate) async fn by_ids(db: &Db, ids: Vec<WorkspaceId>) -> Result<Vec<(WorkspaceId, Self)>> {
         let found = Batched::all(workspaces::by_ids(db, &ids).await?).map(Self);
         Ok(found.map(|workspace| (workspace.0.id, workspace)).collect())
@@ -215,10 +219,6 @@ impl Workspace {
         Ok(batch::along(pairs, found, |workspace| workspace.id)
             .map(|(key, workspace)| (key, Self(workspace)))
             .collect())
-    }
-
-    pub(crate) fn record(&self) -> &workspaces::Workspace {
-        &self.0
     }
 
     async fn counts(&self, db: &Db) -> Result<&Vec<(tasks::Status, i64)>> {
