@@ -7,7 +7,9 @@ import { promisify } from "node:util";
 
 export const OWNER = { username: "ana", password: "a long enough password" };
 
-const BINARY = path.resolve(process.env.MUSTER_BINARY || path.join(import.meta.dirname, "../../target/debug/muster"));
+export const BINARY = path.resolve(
+  process.env.MUSTER_BINARY || path.join(import.meta.dirname, "../../target/debug/muster"),
+);
 const ANY_PORT = "127.0.0.1:0";
 
 export type Variables = Record<string, string>;

@@ -5,6 +5,7 @@ mod chat;
 mod comparison;
 mod figure;
 mod git;
+mod mcp;
 mod model;
 mod peer;
 mod rounds;
@@ -35,6 +36,9 @@ struct Options {
     /// The size of the large installation in `scale`. `board` stops at 10,000.
     #[arg(long, value_name = "N", default_value = "100000")]
     tasks: usize,
+    /// The size of the large inbox in `mcp`.
+    #[arg(long, value_name = "N", default_value = "100000")]
+    messages: usize,
     /// Has `chat` follow its bursts of 1,000 webhooks with bursts of this many, such as 10000.
     #[arg(long, value_name = "N")]
     burst: Option<NonZeroUsize>,
@@ -51,6 +55,7 @@ enum Group {
     Chat,
     Runs,
     Rounds,
+    Mcp,
     Git,
     Board,
     Scale,
@@ -58,7 +63,7 @@ enum Group {
 
 #[tokio::main]
 async fn main() {
-    let Options { groups, peers, repeats, tasks, burst, binary, peers_folder } = Options::parse();
+    let Options { groups, peers, repeats, tasks, messages, burst, binary, peers_folder } = Options::parse();
     let groups = if groups.is_empty() { Group::value_variants() } else { &groups };
     let peers = peers.then_some(peers_folder.as_path());
     let table = Table::begin();
@@ -68,6 +73,7 @@ async fn main() {
             Group::Chat => chat::measure(&binary, peers, repeats, burst, &table).await,
             Group::Runs => runs::measure(&binary, &table).await,
             Group::Rounds => rounds::measure(&binary, peers, repeats, &table).await,
+            Group::Mcp => mcp::measure(&binary, messages, &table).await,
             Group::Git => git::measure(&binary, &table).await,
             Group::Board => board::measure(&binary, peers, repeats, tasks, &table).await,
             Group::Scale => scale::measure(&binary, repeats, tasks, &table).await,

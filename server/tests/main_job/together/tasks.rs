@@ -185,3 +185,20 @@ async fn a_silent_agent_loses_its_claim_and_one_that_waits_keeps_it() {
     let late = coder.refusal("request_review", json!({ "task": task.id, "summary": "Late.", "patch": PATCH })).await;
     assert!(late.contains("no longer"), "{late}");
 }
+
+#[tokio::test]
+async fn whoever_runs_the_agent_that_made_a_change_is_no_second_person_for_it() {
+    let Crew { shop, coder, .. } = Crew::join().await;
+    shop.change(&format!("updateWorkspace(input: {{ id: {}, secondPerson: true }}) {{ id }}", shop.workspace.id)).await;
+    let member = shop.world.teammate("asker", "MEMBER", &[&shop.workspace]).await.client;
+    let create = format!(
+        r#"mutation {{ createTask(input: {{ workspaceId: {}, title: "Warmer" }}) {{ id }} }}"#,
+        shop.workspace.id
+    );
+    let task = muster_testkit::Task { id: member.graphql(&create, json!({})).await["id"].as_str().unwrap().into() };
+    coder.call("task_claim", json!({})).await;
+    coder.call("request_review", json!({ "task": task.id, "summary": "Warmer.", "patch": PATCH })).await;
+    let approval = shop.world.await_approval(&task).await;
+    let decide = format!("mutation {{ decideApproval(input: {{ id: {}, approve: true }}) {{ id }} }}", approval.id);
+    assert_eq!(shop.world.response(&decide, json!({})).await["errors"][0]["extensions"]["code"], "FORBIDDEN");
+}

@@ -10,10 +10,11 @@ use super::delivery::{self, ActiveModel, Column, Entity};
 use super::post::{self, Post, Urge};
 use super::{Kind, Message, Party, by_ids, inbox, record, reply_if_there};
 use crate::agents::{self, Agent};
+use crate::events::{self, About};
 use crate::jobs::{self, Job, Lane};
 use crate::pipeline::{self, AdvanceTask};
 use crate::runs::{self, Subject};
-use crate::tasks::{self, Changes, Task};
+use crate::tasks::{self, Changes};
 use crate::{Actor, AgentId, Db, Json, Result, Right, TaskId, Tx, WorkspaceId, people};
 
 /// How many of the messages that woke nobody are read along with one that does.
@@ -170,12 +171,15 @@ impl AnswerMail {
 }
 
 pub(super) async fn wake(tx: &Tx, agent: &Agent, message: &Message) -> Result<Route> {
-    let at_work = tasks::at_work(tx, agent.id, message.workspace_id).await?;
-    let only = if let [only] = &at_work[..] { Some(only) } else { None };
-    // A report on a task that it has handed out is for the run that did so.
-    let task =
-        at_work.iter().find(|task| Some(task.id) == message.task_id).or(only.filter(|_| message.sender_id.is_some()));
-    let Some(&Task { id, .. }) = task else {
+    let (own, mut task) = ((agent.id, message.workspace_id), None);
+    if message.task_id.is_some() {
+        task = tasks::at_work(tx, own, message.task_id).await?;
+    }
+    // Muster's report on a task that it has handed out is for the run that did so.
+    if task.is_none() && message.sender_id.is_some_and(|sender| sender != Party::Agent(agent.id)) {
+        task = tasks::at_work(tx, own, None).await?;
+    }
+    let Some(id) = task else {
         if message.sender_id == Some(Party::Agent(agent.id)) {
             return Ok(Route::Waits);
         }
@@ -183,6 +187,9 @@ pub(super) async fn wake(tx: &Tx, agent: &Agent, message: &Message) -> Result<Ro
     };
     pipeline::tell_agent(tx, id, format!("{message}\n\n{HOW_TO_REPLY}")).await?;
     tasks::change(tx, id, Changes { cause: Set(Json(Some(message.as_cause()))), ..Default::default() }).await?;
+    let task = tasks::get(tx, id).await?;
+    let summary = format!("sent a message to the agent of {}", task.label());
+    events::record(tx, About::Task(&task), "task.messaged", message.sender.as_str(), summary).await?;
     jobs::wake(tx, &AdvanceTask(id)).await.map(|()| Route::Task(id))
 }
 

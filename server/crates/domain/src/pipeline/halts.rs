@@ -69,7 +69,8 @@ pub async fn wait(tx: &Tx, id: TaskId, reason: String) -> Result<()> {
 pub(super) async fn hand_over(tx: &Tx, task: &Task, cause: &str) -> Result<bool> {
     let failing =
         if task.stage.is_work() { Some(agents::of_task(tx, task).await?) } else { agents::judge_of(tx, task).await? };
-    let Some(failing) = failing else { return Ok(false) };
+    // Nobody has asked for a model to be paid for what an outside agent was doing.
+    let Some(failing) = failing.filter(|agent| !agent.is_outside()) else { return Ok(false) };
     let failed: Vec<_> = task.failed_agents.iter().copied().chain([failing.id]).collect();
     let next = if task.stage.is_work() {
         agents::colleague(tx, &failing, &failed).await?

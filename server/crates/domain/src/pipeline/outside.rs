@@ -33,8 +33,9 @@ pub async fn hand_in(tx: &Tx, actor: &Actor, id: TaskId, summary: &str, change: 
     let (task, summary) = (tasks::own(tx, actor, id).await?, SUMMARY.required(summary)?);
     let (agent, workspace) = (agents::of_task(tx, &task).await?, workspaces::get(tx, task.workspace_id).await?);
     messages::forget_cause(tx, agent.id, workspace.id).await?;
-    // It was sent all of that as it came.
-    tasks::change(tx, id, Changes { feedback: Set(None), ..Default::default() }).await?;
+    // It was sent all of its feedback as that came.
+    let (feedback, requesters) = (Set(None), Set(task.requesters_with(actor.person())));
+    tasks::change(tx, id, Changes { feedback, requesters, ..Default::default() }).await?;
     let change = match change {
         None if task.stage == Stage::Plan => {
             return submit_plan(tx, id, Plan { text: summary, ..Plan::default() }).await;

@@ -1,12 +1,14 @@
 //! Who has a task: it is given to an agent, claimed by one, or handed back.
 
+use std::cmp::Reverse;
+
 use sea_orm::ActiveValue::Set;
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, Iterable, QueryFilter, QueryOrder, QuerySelect};
 
 use super::record::{Column, Entity};
 use super::steer::{interrupt, unended};
-use super::{Changes, Priority, Stage, Status, Task, at_work, change, claims, move_to, news, seen_by, waiting};
+use super::{Changes, Priority, Stage, Status, Task, change, claims, move_to, news, seen_by, waiting};
 use crate::agents::{self, Agent, Role};
 use crate::events::{self, About, SERVER};
 use crate::messages::{self, Urge, inbox, waking};
@@ -67,9 +69,8 @@ pub async fn claim(tx: &Tx, actor: &Actor, id: Option<TaskId>) -> Result<Option<
     if let Some(id) = id {
         return start_on(tx, actor, &agent, unended(seen_by(tx, actor, id).await?)?).await.map(Some);
     }
-    let mut own = at_work(tx, agent.id, workspace).await?;
-    own.retain(|task| task.status == Status::Assigned);
-    if let Some(task) = own.into_iter().min_by_key(|task| (std::cmp::Reverse(task.priority), task.id)) {
+    let given = Entity::find().filter(Column::AgentId.eq(agent.id)).filter(Column::Status.eq(Status::Assigned));
+    if let Some(task) = given.all(tx.db()).await?.into_iter().min_by_key(|task| (Reverse(task.priority), task.id)) {
         return start_on(tx, actor, &agent, task).await.map(Some);
     }
     for priority in Priority::iter().rev().filter(|_| agent.role != Role::Lead) {

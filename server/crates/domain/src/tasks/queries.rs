@@ -100,10 +100,17 @@ pub async fn by_ids(db: &Db, ids: &[TaskId]) -> Result<Vec<Task>> {
     Ok(Entity::find().filter(Column::Id.is_in(ids.iter().copied())).all(db).await?)
 }
 
-/// The agent's tasks there on which it is at work, or is about to be.
-pub(crate) async fn at_work(db: &Db, agent: AgentId, workspace: WorkspaceId) -> Result<Vec<Task>> {
+/// The one task there on which the agent is at work or is about to be. With `wanted`, only that one counts.
+pub(crate) async fn at_work(
+    db: &Db,
+    (agent, workspace): (AgentId, WorkspaceId),
+    wanted: Option<TaskId>,
+) -> Result<Option<TaskId>> {
     let own = Entity::find().filter(Column::AgentId.eq(agent)).filter(Column::WorkspaceId.eq(workspace));
-    Ok(own.filter(Column::Status.is_in([Status::Assigned, Status::InProgress])).all(db).await?)
+    let own = own.filter(Column::Status.is_in([Status::Assigned, Status::InProgress]));
+    let own = own.apply_if(wanted, |own, id| own.filter(Column::Id.eq(id))).select_only().column(Column::Id);
+    let ids: Vec<TaskId> = own.limit(2).into_tuple().all(db).await?;
+    Ok(if let [only] = ids[..] { Some(only) } else { None })
 }
 
 pub(crate) async fn claimed_outside(db: &Db) -> Result<Vec<Task>> {

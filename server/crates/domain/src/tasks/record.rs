@@ -11,7 +11,8 @@ pub struct Model {
     pub workspace_id: WorkspaceId,
     /// Whom its runs serve, and who is credited in its commit.
     pub owner_id: PersonId,
-    /// Whoever has created, owned or rewritten it, or the task whose plan it is a part of. None of them is a second person.
+    /// Whoever has created, owned or rewritten it or the task whose plan it is a part of, or has had an outside agent
+    /// work on it. None of them is a second person.
     pub requesters: crate::Json<Vec<PersonId>>,
     /// The conversation that asked for it, and that hears how it goes.
     pub origin_id: Option<ConversationId>,
@@ -157,7 +158,7 @@ impl Model {
         taken_up || moving || (self.agent_id.is_some() && self.base_commit.is_some())
     }
 
-    pub(super) fn requesters_with(&self, person: PersonId) -> crate::Json<Vec<PersonId>> {
+    pub(crate) fn requesters_with(&self, person: PersonId) -> crate::Json<Vec<PersonId>> {
         crate::Json(self.requesters.iter().copied().filter(|&other| other != person).chain([person]).collect())
     }
 

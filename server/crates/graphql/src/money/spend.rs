@@ -13,7 +13,7 @@ impl SpendQuery {
     /// Days and months are those of UTC.
     async fn spend(&self, ctx: &Context<'_>) -> Result<SpendReport> {
         let report = money::report(ctx.db(), ctx.actor()?).await?;
-        let agents = agents::list(ctx.db(), ctx.actor()?).await?;
+        let agents = agents::by_ids(ctx.db(), &report.agents.iter().map(|(id, _)| *id).collect::<Vec<_>>()).await?;
         let agent = |id| agents.iter().filter(|agent| agent.id == id).map(|agent| agent.name.as_str()).collect();
         let line = |name: String, spend: money::Spend| SpendLine { name, spend: spend.into() };
         Ok(SpendReport {
