@@ -37,7 +37,7 @@ test("a request shows as unanswered until it gets its reply", async ({ api, site
   await expect(rows(page)).toHaveText([/Try the cart.*Unanswered.*Urgent.*builder → prober.*shop/s]);
   await show(page, "Inboxes");
   await expect(rows(page)).toHaveText([/prober.*1 unread/s]);
-  await prober("mark_read");
+  await prober("mark_read", { ids: [1] });
   await expect(rows(page)).toHaveText([/prober.*Nothing unread/s]);
   await show(page, "Unanswered");
   await expect(rows(page)).toHaveText([/Try the cart.*1 unanswered request/s]);

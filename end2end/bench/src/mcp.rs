@@ -83,7 +83,7 @@ async fn wakes(sender: &Mcp, agents: &[Mcp]) -> Vec<Duration> {
     let readers = agents.iter().map(async |agent| {
         let (told, woken) = (agent.call("get_messages", wait.clone()).await, Instant::now());
         assert!(told.contains("Wake up"), "{told}");
-        agent.call("mark_read", json!({})).await;
+        agent.call("mark_read", json!({ "ids": [told.split(' ').nth(1)] })).await;
         agent.call("get_messages", wait.clone()).await;
         woken
     });

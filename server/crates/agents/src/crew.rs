@@ -3,7 +3,7 @@ use std::sync::Arc;
 
 use chrono::Utc;
 use muster_domain::Store;
-use muster_domain::agents::presence::WatchSilence;
+use muster_domain::agents::silence::{AwaitClaim, WatchSilence};
 use muster_domain::github::{GitHub, Repo};
 use muster_domain::jobs::{Lease, Setback, Worker};
 use muster_domain::models::Models;
@@ -69,6 +69,9 @@ impl Crew {
             .handle(move |job, lease| concierge::converse(chats.clone(), job, lease))
             .handle(move |job, lease| mail::answer(inboxes.clone(), job, lease))
             .handle(move |job: WatchSilence, lease: Lease| async move {
+                lease.write(async move |tx| job.run(&tx, since).await).await.map_err(Setback::from)
+            })
+            .handle(move |job: AwaitClaim, lease: Lease| async move {
                 lease.write(async move |tx| job.run(&tx, since).await).await.map_err(Setback::from)
             })
             .handle(async |job: ReleaseFiles, lease: Lease| {

@@ -169,6 +169,17 @@ async fn the_stdio_command_starts_before_the_server_and_outlasts_a_restart_and_a
         shop.world.restart().await;
         assert_eq!(ask(before, "tools/call", count.clone()).await["result"]["content"][0]["text"], "0 unread.");
     }
+    let arguments = json!({ "path": "a.txt", "content": "x".repeat(17 << 20) });
+    let refusal = ask("", "tools/call", json!({ "name": "artifact_register", "arguments": arguments })).await;
+    assert!(refusal.to_string().contains("10 MiB"), "{refusal}");
     drop(input);
     assert!(within("the command to end", child.wait()).await.unwrap().success());
+}
+
+#[tokio::test]
+async fn a_tool_that_is_withheld_from_a_role_is_withheld_from_its_outside_agents() {
+    let Crew { shop, lead, coder, .. } = Crew::join().await;
+    shop.change(r#"updateRole(input: { name: "coder", withheldTools: ["task_create"] }) { name }"#).await;
+    assert!(coder.refusal("task_create", json!({ "title": "More" })).await.contains("withheld"));
+    lead.call("task_create", json!({ "title": "More" })).await;
 }

@@ -23,7 +23,8 @@ async fn an_inbox_puts_urgent_first_and_keeps_all_across_a_kill_until_it_is_mark
     let fire = number_after(&unread, "Message ");
     assert_eq!(lead.call("mark_read", json!({ "ids": [fire] })).await, "0 marked, 0 unread.");
     assert_eq!(coder.call("mark_read", json!({ "ids": [fire, fire] })).await, "1 marked, 3 unread.");
-    assert_eq!(coder.call("mark_read", json!({})).await, "3 marked, 0 unread.");
+    // Or else it would swallow those that have come in unseen.
+    assert!(coder.refusal("mark_read", json!({})).await.contains("missing field `ids`"));
     for (agent, kept) in [(&coder, "all"), (&lead, "sent")] {
         assert_eq!(agent.call("get_messages", json!({ "box": kept })).await.matches("from boss to maker").count(), 4);
     }
@@ -127,6 +128,8 @@ async fn outside_agents_that_only_thank_each_other_are_stopped_until_a_person_wr
     assert_eq!(sent, 20);
     assert!(thank(sent).await.unwrap_err().contains("Not delivered"));
     owner.hears("kept answering each other").await;
+    lead.call("request_shutdown", json!({ "agent": "maker", "reason": "Enough" })).await;
+    coder.call("reject_shutdown", json!({ "reason": "Not yet" })).await;
 
     shop.write(r#"to: "critic""#, "Go on").await;
     thank(sent).await.unwrap();

@@ -16,6 +16,9 @@ async fn a_patch_goes_through_the_check_the_review_and_the_approval_across_a_kil
 
     let Crew { shop, lead, coder, reviewer } = &crew;
     hears(reviewer, "Give your verdict").await;
+    reviewer.call("task_update", json!({ "task": task.id, "verdict": "approve", "note": "Fine" })).await;
+    assert_eq!(shop.read("threads(onlyUnanswered: true) { nodes { id } }").await["nodes"], json!([]));
+    hears(lead, "all but its approval").await;
     let state = shop.world.finish(&task).await;
     assert_eq!(
         (&state["receipt"]["checksPassed"], &state["receipt"]["mergedCommit"]),
@@ -124,7 +127,7 @@ async fn of_sixteen_that_claim_one_task_at_once_exactly_one_wins_each_time() {
 
 #[tokio::test]
 async fn the_next_task_is_the_most_urgent_that_is_ready_and_never_a_leads() {
-    let Crew { shop, lead, coder, .. } = Crew::join().await;
+    let Crew { shop, lead, coder, reviewer } = Crew::join().await;
     let create = async |title, mut more: serde_json::Value| {
         more["role"] = json!(null);
         shop.task_with(title, more).await
@@ -133,7 +136,9 @@ async fn the_next_task_is_the_most_urgent_that_is_ready_and_never_a_leads() {
     create("Waits", json!({ "priority": "URGENT", "dependsOn": [first.id] })).await;
     create("High", json!({ "priority": "HIGH", "files": ["a.txt"] })).await;
     create("Clashes", json!({ "priority": "HIGH", "files": ["a.txt"] })).await;
-    assert!(lead.call("task_claim", json!({})).await.contains("No task is ready"));
+    for no_writer in [&lead, &reviewer] {
+        assert!(no_writer.call("task_claim", json!({})).await.contains("No task is ready"));
+    }
     assert!(lead.refusal("task_claim", json!({ "task": first.id })).await.contains("A lead only coordinates"));
     assert!(lead.call("task_list", json!({ "capability": "CSS" })).await.contains("Low"));
 
@@ -164,6 +169,8 @@ async fn the_reporter_hears_of_a_note_a_block_a_new_assignee_and_a_result() {
     assert!(coder.refusal("task_update", json!({ "task": task.id, "result": "Mine" })).await.contains("not yours"));
 
     shop.change(&format!(r#"steerTask(id: {}, message: "Look at the logs") {{ id }}"#, task.id)).await;
+    let early = reviewer.refusal("task_update", json!({ "task": task.id, "result": "No idea" })).await;
+    assert!(early.contains("> Look at the logs"), "{early}");
     hears(reviewer, "Look at the logs").await;
     reviewer.call("task_update", json!({ "task": task.id, "result": "A full disk" })).await;
     hears(lead, "A full disk").await;
@@ -181,7 +188,7 @@ async fn a_silent_agent_loses_its_claim_and_one_that_waits_keeps_it() {
     assert!(reason(&shop.world.await_status(&task, "PENDING").await).contains("maker fell silent"));
     assert_eq!(shop.agent("maker", "status").await.unwrap()["status"], "OFFLINE");
     hears(lead, "maker fell silent").await;
-    reviewer.call("task_claim", json!({})).await;
+    reviewer.call("task_claim", json!({ "task": task.id })).await;
     let late = coder.refusal("request_review", json!({ "task": task.id, "summary": "Late.", "patch": PATCH })).await;
     assert!(late.contains("no longer"), "{late}");
 }
@@ -201,4 +208,39 @@ async fn whoever_runs_the_agent_that_made_a_change_is_no_second_person_for_it() 
     let approval = shop.world.await_approval(&task).await;
     let decide = format!("mutation {{ decideApproval(input: {{ id: {}, approve: true }}) {{ id }} }}", approval.id);
     assert_eq!(shop.world.response(&decide, json!({})).await["errors"][0]["extensions"]["code"], "FORBIDDEN");
+}
+
+#[tokio::test]
+async fn a_task_for_an_agent_that_never_comes_is_handed_back_and_one_that_waits_hears_of_it() {
+    let Crew { shop, lead, coder, .. } = Crew::join().await;
+    shop.world.agent_token(&shop.workspace, "silenceSeconds: 3").await;
+    let asked = lead.call("send_message", json!({ "to": "laptop", "type": "request", "content": "There?" })).await;
+    assert!(asked.contains("It is offline"), "{asked}");
+    let task = shop.task_with("Stranded", json!({ "role": "laptop" })).await;
+    assert_eq!(coder.call("get_messages", json!({ "wait": 25 })).await, "A task is free. Call task_claim.");
+    assert!(reason(&shop.world.state(&task).await).starts_with("laptop did not come for it"));
+
+    let id = shop.agent("laptop", "id").await.unwrap()["id"].take();
+    shop.change(&format!("dismissAgent(id: {id})")).await;
+    hears(&lead, "laptop was dismissed by owner, and has not answered").await;
+}
+
+#[tokio::test]
+async fn a_lead_has_a_blocked_task_go_on_but_agents_cannot_pass_one_round_for_ever() {
+    let crew = Crew::join().await;
+    let (task, Crew { shop, lead, coder, reviewer }) = (crew.claimed("Pick a database").await, &crew);
+    coder.call("task_update", json!({ "task": task.id, "blocked": "Which one?" })).await;
+    reviewer.call("task_update", json!({ "task": task.id, "verdict": "request_changes", "note": "Too slow" })).await;
+    assert!(coder.refusal("task_claim", json!({ "task": task.id })).await.contains("assign_task"));
+    let assign = async |to| lead.attempt("assign_task", json!({ "task": task.id, "to": to })).await;
+    assign("maker").await.unwrap();
+    coder.call("task_claim", json!({})).await;
+    hears(coder, "Too slow").await;
+
+    for to in ["critic", "maker", "critic", "maker"] {
+        assign(to).await.unwrap();
+    }
+    assert!(assign("critic").await.unwrap_err().contains("too often"));
+    shop.change(&format!(r#"assignTask(id: {}, role: "critic") {{ id }}"#, task.id)).await;
+    assign("maker").await.unwrap();
 }

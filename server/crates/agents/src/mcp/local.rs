@@ -48,7 +48,7 @@ impl Source for Local {
                 return Err(ErrorData::invalid_params(fault, None));
             }
             Err(fault) => Report::refusal(&call.name, fault),
-            Ok(action) => match self.carry_out(visitor, handle.as_deref(), action).await {
+            Ok(action) => match self.carry_out(visitor, handle.as_deref(), &call.name, action).await {
                 Err(error) if error.is_refusal() => Report::refusal(&call.name, error),
                 report => report.map_err(fault)?,
             },
@@ -74,7 +74,7 @@ impl Source for Local {
 }
 
 impl Local {
-    async fn carry_out(&self, visitor: &Visitor, handle: Option<&str>, action: Action) -> Result<Report> {
+    async fn carry_out(&self, visitor: &Visitor, handle: Option<&str>, tool: &str, action: Action) -> Result<Report> {
         let store = &self.0;
         let (token, action) = match (&visitor.holder, action) {
             (Holder::Agents(token), Action::Register(wanted)) => return self.register(token.clone(), wanted).await,
@@ -82,7 +82,7 @@ impl Local {
             (Holder::Agents(token), action) => (token, action),
         };
         let (actor, waits) =
-            (presence::caller(store, token, handle).await?, matches!(action, Action::Query { waits: true, .. }));
+            (presence::caller(store, token, handle, tool).await?, matches!(action, Action::Query { waits: true, .. }));
         if !waits {
             return self.run(actor, action).await;
         }

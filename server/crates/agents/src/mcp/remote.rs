@@ -14,6 +14,7 @@ use rmcp::model::{
 use rmcp::service::{
     ClientLifecycleMode, RunningService, ServerInitializeError, Subscription, serve_client_with_lifecycle,
 };
+use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, stdio};
 use rmcp::{ErrorData, Peer, RoleClient, ServiceError, ServiceExt};
@@ -29,7 +30,10 @@ const RECONNECT_PAUSE: Duration = Duration::from_secs(2);
 /// Serves until stdin closes. `http` has to send the token.
 pub async fn serve_stdio(http: reqwest::Client, url: String) -> anyhow::Result<()> {
     let remote = Remote(Arc::new(Upstream { http, url, client: Mutex::default() }));
-    match Handler::new(Arc::new(remote)).serve(stdio()).await {
+    // A line that is too long has no id to be answered by, so the server is left to refuse all that it can.
+    let ((input, output), longest) = (stdio(), 4 * MAX_BYTES);
+    let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(longest);
+    match Handler::new(Arc::new(remote)).serve(transport).await {
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         started => Ok(started?.waiting().await.map(drop)?),
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use muster_domain::messages::{self, Message, MessageFilter, inbox};
-use muster_domain::{Error, MessageId, Page, Result};
+use muster_domain::{Error, MessageId, Page, Result, tasks};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -51,14 +51,20 @@ impl Tool for GetMessages {
                 Some("sent") => shown(messages::list(db, actor, sent, &page).await?),
                 Some("all") => shown(inbox::received(db, actor, (actor.party(), workspace), false, &page).await?),
                 Some("unread") | None => {
-                    let mut unread = inbox::unread(&store, actor, workspace, LISTED as u64, wait).await?;
+                    let mut unread = tokio::select! {
+                        biased;
+                        unread = inbox::unread(&store, actor, workspace, LISTED as u64, wait) => unread?,
+                        free = tasks::await_free(&store, actor, workspace), if !wait.is_zero() => {
+                            return free.map(|()| Report::success("Heard of a task", "A task is free. Call task_claim."));
+                        }
+                    };
                     let has_more = cut(&mut unread) || unread.len() == LISTED as usize;
                     let more = if has_more { " There may be more." } else { "" };
                     let all: String = unread.iter().map(|message| format!("{message}\n")).collect();
                     match caller.run {
                         _ if unread.is_empty() => "No unread messages.".into(),
                         Some(_) => all,
-                        None => format!("{all}Reply, or call mark_read.{more}"),
+                        None => format!("{all}Reply to each, or pass its id to mark_read.{more}"),
                     }
                 }
                 Some(_) => return Err(Error::invalid("box", "The box is unread, all or sent.")),
@@ -68,12 +74,12 @@ impl Tool for GetMessages {
     }
 }
 
-/// Marks messages as read, by default all.
+/// Marks messages as read.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct MarkRead {
-    #[schemars(with = "Option<Vec<i64>>")]
-    ids: Option<Vec<Reference>>,
+    #[schemars(with = "Vec<i64>")]
+    ids: Vec<Reference>,
     workspace: Option<Reference>,
 }
 
@@ -82,10 +88,9 @@ impl Tool for MarkRead {
 
     fn action(self) -> Action {
         Action::operation(false, async move |tx, caller| {
-            let ids =
-                self.ids.map(|ids| ids.iter().map(|id| number("ids", id).map(MessageId)).collect::<Result<Vec<_>>>());
+            let ids = self.ids.iter().map(|id| number("ids", id).map(MessageId)).collect::<Result<Vec<_>>>()?;
             let (actor, workspace) = (&caller.actor, caller.workspace(&tx, self.workspace).await?);
-            let marked = inbox::mark_read(&tx, actor, workspace, ids.transpose()?.as_deref()).await?;
+            let marked = inbox::mark_read(&tx, actor, workspace, Some(&ids)).await?;
             let left = inbox::unread_count(&tx, actor, workspace).await?;
             Ok(Report::success("Marked messages as read", format!("{marked} marked, {left} unread.")))
         })

@@ -1,6 +1,7 @@
 //! Writing to agents and people.
 
-use muster_domain::messages::{self, Draft, Message, To};
+use muster_domain::agents::presence;
+use muster_domain::messages::{self, Draft, Kind, Message, To};
 use muster_domain::tasks::{self, Status, TaskFilter};
 use muster_domain::{Actor, Db, Error, MessageId, PageRequest, Result, TaskId, Tx, WorkspaceId, agents, chats, people};
 use schemars::JsonSchema;
@@ -10,8 +11,8 @@ use serde_json::{Map, Value};
 use super::schema::{Reference, choice, given, optional_number};
 use super::{Action, Caller, Report, Tool};
 
-pub(super) const STOPPED: &str =
-    "Not delivered: agents have answered each other for too long, and a person has been told. Send no more on this.";
+pub(super) const STOPPED: &str = "Not delivered: agents have answered each other for too long, and a person has been told. Send no more on this. \
+    From outside, you can write again after ten quiet minutes, or once you have created, claimed or handed in a task.";
 
 /// Writes to an agent or a person.
 #[derive(Deserialize, JsonSchema)]
@@ -94,11 +95,15 @@ impl Tool for BroadcastMessage {
 
 pub(super) async fn send(tx: &Tx, caller: &Caller, workspace: WorkspaceId, draft: Draft) -> Result<Report> {
     let draft = Draft { task: caller.task, origin: caller.origin.as_ref().map(|(id, _)| *id), ..draft };
-    let Message { id, address, stopped, .. } = messages::send(tx, &caller.actor, workspace, draft).await?;
+    let Message { id, address, kind, stopped, .. } = messages::send(tx, &caller.actor, workspace, draft).await?;
     if stopped {
         return Ok(Report::failure(format!("Was kept from writing to {address}"), STOPPED));
     }
-    Ok(Report::success(format!("Wrote to {address}"), format!("Sent to {address} as message {id}.")))
+    let mut output = format!("Sent to {address} as message {id}.");
+    if kind == Kind::Request && presence::is_offline(tx, &caller.actor, workspace, &address).await? {
+        output += " It is offline, and will read it only if it comes back.";
+    }
+    Ok(Report::success(format!("Wrote to {address}"), output))
 }
 
 /// A person's words for a task change its course, as an agent's never do. The concierge passes on a person's.

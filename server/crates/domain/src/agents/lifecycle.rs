@@ -3,8 +3,8 @@
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, PaginatorTrait, QueryFilter, Select};
 
-use super::presence::WatchSilence;
 use super::record::{ActiveModel, Column, Entity};
+use super::silence::WatchSilence;
 use super::{Agent, NewAgent, Role, get, roles, seen_by};
 use crate::events::{self, About};
 use crate::input::Field;
@@ -96,6 +96,7 @@ pub async fn request_shutdown(
         task,
         ..Draft::default()
     };
+    messages::forget_cause_if_outside(tx, actor, workspace).await?;
     let request = messages::send(tx, actor, workspace, request).await?;
     if request.stopped {
         return Ok(agent);
@@ -114,6 +115,7 @@ pub async fn answer_shutdown(tx: &Tx, actor: &Actor, refusal: Option<&str>) -> R
         None => "I have shut down.".into(),
     };
     ActiveModel { id: Set(agent.id), shutdown_id: Set(None), ..Default::default() }.update(tx.db()).await?;
+    messages::forget_cause_if_outside(tx, actor, workspace).await?;
     messages::reply_if_there(tx, actor, workspace, request, content).await?;
     if refusal.is_none() { leave(tx, agent, "shut down").await } else { Ok(()) }
 }
@@ -141,6 +143,7 @@ pub(super) async fn leave(tx: &Tx, agent: Agent, how: &str) -> Result<()> {
         events::record(tx, About::Work(workspace), "agent.left", agent.name.as_str(), how.clone()).await?;
         jobs::forget(tx, &WatchSilence(agent.id)).await?;
         channels::unsubscribe_from_all(tx, agent.id).await?;
+        messages::excuse_departed(tx, &agent, workspace, &how).await?;
         tasks::hand_back_all(tx, &agent, &how).await?;
         let teammates = teammates(workspace).filter(Column::ParentId.eq(agent.id)).all(tx.db()).await?;
         leaving.extend(teammates.into_iter().map(|teammate| (teammate, format!("left with {}", agent.name))));

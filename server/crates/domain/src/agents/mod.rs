@@ -8,6 +8,7 @@ pub mod program;
 mod record;
 mod role;
 pub mod roles;
+pub mod silence;
 pub mod tokens;
 
 use std::collections::HashSet;

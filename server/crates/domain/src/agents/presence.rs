@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::convert::Infallible;
 
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{TimeDelta, Utc};
 use sea_orm::ActiveValue::Set;
 use sea_orm::{ActiveModelTrait, ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, Select};
-use serde::{Deserialize, Serialize};
 
 use super::manage::{CAPABILITY, NAME, refuse_name};
 use super::record::{ActiveModel, Column, Entity};
+use super::silence::WatchSilence;
 use super::tokens::{self, AgentToken};
 use super::{Agent, NewAgent, get, roles, working};
-use crate::events::{self, About, SERVER};
-use crate::jobs::{self, Job, Lane, Outcome};
-use crate::{Actor, AgentId, Db, Error, Json, Result, Right, Store, Tx, input, random_token, tasks, workspaces};
+use crate::events::{self, About};
+use crate::{
+    Actor, AgentId, Db, Error, Json, Result, Right, Store, Tx, WorkspaceId, input, jobs, random_token, workspaces,
+};
 
 /// An outside agent that has called within this time is active rather than idle.
 const ACTIVE_FOR: TimeDelta = TimeDelta::minutes(2);
@@ -41,10 +42,6 @@ pub struct Registration {
     pub capabilities: Vec<String>,
 }
 
-/// Hands an outside agent's tasks back once it has fallen silent.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct WatchSilence(pub AgentId);
-
 pub async fn of(db: &Db, agents: &[Agent]) -> Result<HashMap<AgentId, Presence>> {
     let (working, silent) = tokio::try_join!(working(db), tokens::silent_among(db, agents))?;
     let presence = |agent: &Agent| match agent.seen_at {
@@ -54,6 +51,12 @@ pub async fn of(db: &Db, agents: &[Agent]) -> Result<HashMap<AgentId, Presence>>
         _ => Presence::Idle,
     };
     Ok(agents.iter().map(|agent| (agent.id, presence(agent))).collect())
+}
+
+/// Whether that is the name of an outside agent which has fallen silent.
+pub async fn is_offline(db: &Db, actor: &Actor, workspace: WorkspaceId, name: &str) -> Result<bool> {
+    let agent = super::called(db, actor, workspace, &format!("@{name}")).await?;
+    Ok(!tokens::silent_among(db, agent.as_slice()).await?.is_empty())
 }
 
 /// Gives the agent and its handle. To register a name again is to come back as that agent, with its inbox.
@@ -112,8 +115,8 @@ pub async fn register(tx: &Tx, token: &AgentToken, wanted: Registration) -> Resu
     Ok((agent, handle))
 }
 
-/// Who makes a call with this token and handle. The call counts as its heartbeat.
-pub async fn caller(store: &Store, token: &AgentToken, handle: Option<&str>) -> Result<Actor> {
+/// Who calls the tool with this token and handle. The call counts as its heartbeat.
+pub async fn caller(store: &Store, token: &AgentToken, handle: Option<&str>, tool: &str) -> Result<Actor> {
     let there = on(token).filter(Column::Gone.eq(false));
     let found = match handle {
         Some(handle) => there.filter(Column::Handle.eq(handle)),
@@ -135,6 +138,9 @@ pub async fn caller(store: &Store, token: &AgentToken, handle: Option<&str>) -> 
     if agent.offline {
         return Err(Error::Forbidden(format!("An admin has switched {} off.", agent.name)));
     }
+    if !roles::named(store.db(), &agent.role_name).await?.allows(tool) {
+        return Err(Error::Forbidden(format!("An admin has withheld {tool} from the role {}.", agent.role_name)));
+    }
     let actor = token.actor(store.db(), &agent).await?;
     if agent.seen_at.is_none_or(|seen| Utc::now() - seen >= HEARTBEAT.min(token.silence() / 8)) {
         beat(store, token.clone(), actor.clone()).await?;
@@ -154,37 +160,6 @@ pub async fn keep_up(store: &Store, token: &AgentToken, actor: &Actor) -> Result
 pub async fn onlooker(db: &Db, token: &AgentToken) -> Result<Actor> {
     let first = on(token).order_by_asc(Column::Id).one(db).await?.ok_or_else(|| Error::missing("a token's agent"))?;
     token.actor(db, &first).await
-}
-
-impl WatchSilence {
-    /// Nobody could call before `listening_since`, so the time until then is not held against the agent.
-    pub async fn run(self, tx: &Tx, listening_since: DateTime<Utc>) -> Result<Outcome> {
-        let agent = get(tx, self.0).await?;
-        let (Some(token), Some(seen), false) = (agent.token_id, agent.seen_at, agent.gone) else {
-            return Ok(Outcome::Done);
-        };
-        let token = tokens::get(tx, token).await?;
-        if let Ok(left) = (seen.max(listening_since) + token.silence() - Utc::now()).to_std() {
-            return Ok(Outcome::Snooze(left));
-        }
-        let summary = format!("has not heard from {}, which now counts as offline", agent.name);
-        events::record(tx, About::Work(token.workspace_id), "agent.silent", SERVER, summary).await?;
-        tasks::hand_back_all(tx, &agent, "fell silent").await.map(|()| Outcome::Done)
-    }
-}
-
-impl Job for WatchSilence {
-    const KIND: &str = "watch_silence";
-    const MAX_FAILURES: i32 = 100;
-
-    fn lane(&self) -> Lane {
-        Lane::Errands
-    }
-
-    async fn give_up(&self, _: &Tx, cause: &str) -> Result<()> {
-        tracing::error!(agent = %self.0, cause, "a silent agent keeps its tasks");
-        Ok(())
-    }
 }
 
 async fn beat(store: &Store, token: AgentToken, actor: Actor) -> Result<()> {

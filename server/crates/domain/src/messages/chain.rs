@@ -8,9 +8,10 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 use serde::{Deserialize, Serialize};
 
 use super::{Message, Party, inbox};
+use crate::agents::{self, Agent};
 use crate::chats::{self, Notice, literal};
 use crate::events::{self, About, SERVER};
-use crate::{Actor, AgentId, Db, MessageId, Result, TaskId, Tx, WorkspaceId, agents, tasks};
+use crate::{Actor, Db, MessageId, Result, TaskId, Tx, WorkspaceId, tasks};
 
 pub const MAX_HOPS: i32 = 20;
 /// Over all of a chain's branches. Messages to many would otherwise multiply at each hop.
@@ -41,9 +42,12 @@ pub(crate) async fn cause_of(
     Ok(inbox.cause.filter(|_| !lapsed))
 }
 
-/// For an outside agent that has done some real work, and so is not just talking.
-pub(crate) async fn forget_cause(tx: &Tx, agent: AgentId, workspace: WorkspaceId) -> Result<()> {
-    inbox::set_cause(tx, vec![Party::Agent(agent)], workspace, None).await
+/// For an agent that has done something, and so is not just talking. Muster knows why its own agents act.
+pub(crate) async fn forget_cause_if_outside(tx: &Tx, actor: &Actor, workspace: WorkspaceId) -> Result<()> {
+    if agents::by_ids(tx, actor.agent().as_slice()).await?.iter().any(Agent::is_outside) {
+        inbox::set_cause(tx, vec![actor.party()], workspace, None).await?;
+    }
+    Ok(())
 }
 
 /// Whether the chain may have another message, which would wake this many of the agents that Muster runs.

@@ -16,10 +16,12 @@ use super::{Cause, Message, Party, by_ids, delivery};
 use crate::events::Progress;
 use crate::input::within_limit;
 use crate::store::Signal;
-use crate::tasks::Priority;
-use crate::{Actor, Db, Json, MessageId, Page, PageRequest, Result, Right, Store, TaskId, Tx, WorkspaceId};
+use crate::tasks::{Priority, Task};
+use crate::{Actor, Db, Json, MessageId, Page, PageRequest, Result, Right, Store, Tx, WorkspaceId};
 
 pub const LONGEST_WAIT: Duration = Duration::from_secs(300);
+/// How many of an inbox's newest messages are looked through for those of a kind.
+const LOOKED_BACK: u64 = 500;
 const MAX_MARKED: usize = 1000;
 
 /// The actor's own: the most urgent first, and of those the oldest. If there are none, it waits this long for one.
@@ -83,11 +85,25 @@ pub async fn mark_read(tx: &Tx, actor: &Actor, workspace: WorkspaceId, ids: Opti
     mark(tx, actor.party(), workspace, ids).await
 }
 
-/// For an agent that has just been told all about the task.
-pub(crate) async fn mark_notices_read(tx: &Tx, reader: Party, workspace: WorkspaceId, task: TaskId) -> Result<()> {
-    let unread = first_unread(tx, reader, workspace, MAX_MARKED as u64).await?.into_iter();
-    let notices = unread.filter(|message| message.sender_id.is_none() && message.task_id == Some(task));
-    mark(tx, reader, workspace, Some(&notices.map(|notice| notice.id).collect::<Vec<_>>())).await.map(drop)
+/// Muster's own about the task.
+pub(crate) async fn unread_notices(db: &Db, reader: Party, task: &Task) -> Result<Vec<Message>> {
+    let mut unread = latest(db, reader, task.workspace_id, true).await?;
+    unread.retain(|message| message.sender_id.is_none() && message.task_id == Some(task.id));
+    Ok(unread)
+}
+
+pub(crate) async fn open_requests(db: &Db, reader: Party, workspace: WorkspaceId) -> Result<Vec<Message>> {
+    Ok(latest(db, reader, workspace, false).await?.into_iter().filter(|message| message.unanswered).collect())
+}
+
+async fn latest(db: &Db, reader: Party, workspace: WorkspaceId, only_unread: bool) -> Result<Vec<Message>> {
+    use delivery::{Column, Entity};
+    let got =
+        Entity::find().filter(delivery::of(reader, workspace)).order_by_desc(Column::MessageId).limit(LOOKED_BACK);
+    let got: Vec<(MessageId, bool)> =
+        got.select_only().columns([Column::MessageId, Column::Unread]).into_tuple().all(db).await?;
+    let ids = got.into_iter().filter(|&(_, unread)| unread || !only_unread).map(|(id, _)| id);
+    by_ids(db, &ids.collect::<Vec<_>>()).await
 }
 
 pub(super) async fn mark(tx: &Tx, reader: Party, workspace: WorkspaceId, ids: Option<&[MessageId]>) -> Result<u64> {
@@ -112,7 +128,7 @@ pub(super) async fn count_read(tx: &Tx, reader: Party, workspace: WorkspaceId, r
     Ok(())
 }
 
-pub(super) async fn first_unread(db: &Db, reader: Party, workspace: WorkspaceId, most: u64) -> Result<Vec<Message>> {
+async fn first_unread(db: &Db, reader: Party, workspace: WorkspaceId, most: u64) -> Result<Vec<Message>> {
     use delivery::{Column, Entity};
     let unread = Entity::find().filter(delivery::of(reader, workspace)).filter(Column::Unread.eq(true));
     let first = unread.order_by_asc(Column::Rank).order_by_asc(Column::MessageId).limit(most);

@@ -18,9 +18,9 @@ pub mod waking;
 
 pub use address::To;
 pub use chain::{Cause, MAX_HOPS};
-pub(crate) use chain::{cause_of, forget_cause};
+pub(crate) use chain::{cause_of, forget_cause_if_outside};
 pub use party::{Party, names};
-pub(crate) use post::{Urge, notify};
+pub(crate) use post::{Urge, excuse_departed, notify};
 use record::{Column, Entity};
 pub use record::{Kind, Model as Message};
 use sea_orm::{ColumnTrait, EntityTrait, Order, QueryFilter, QueryTrait};

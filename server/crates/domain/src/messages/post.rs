@@ -4,25 +4,27 @@ use chrono::Utc;
 use sea_orm::ActiveModelTrait;
 use sea_orm::ActiveValue::Set;
 
-use super::address::Reader;
+use super::address::{Address, Reader};
 use super::record::ActiveModel;
 use super::waking::{self, Route};
-use super::{Cause, Kind, Message, chain, inbox};
-use crate::agents::Agent;
+use super::{Cause, Kind, Message, Party, chain, inbox};
+use crate::agents::{self, Agent};
 use crate::chats::{self, Notice, literal, quoted};
 use crate::events::{Progress, SERVER};
 use crate::store::Signal;
 use crate::tasks::{Priority, Task};
-use crate::{ConversationId, Json, PersonId, Result, Tx, WorkspaceId};
+use crate::{ConversationId, Json, PersonId, Result, Tx, WorkspaceId, people};
 
 const CHAT_CHARS: usize = 10_000;
 
-/// What a message does to an agent that Muster runs.
+/// What a message does to an agent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Urge {
     Wakes,
     /// It is read along with the next one that wakes the agent.
     Waits,
+    /// A person's word on an outside agent's task. It cannot hand the task in until it has read that.
+    Steers,
 }
 
 pub(super) struct Post<'a> {
@@ -87,6 +89,7 @@ pub(crate) async fn notify(tx: &Tx, agent: Agent, task: &Task, urge: Urge, conte
     }
     let row = ActiveModel {
         task_id: Set(Some(task.id)),
+        kind: Set(if urge == Urge::Steers { Kind::Direct } else { Kind::Notification }),
         priority: Set(task.priority.max(Priority::Medium)),
         subject: Set(task.label()),
         content: Set(content),
@@ -97,8 +100,30 @@ pub(crate) async fn notify(tx: &Tx, agent: Agent, task: &Task, urge: Urge, conte
     Post { row, readers: &[Reader::Agent(agent)], urge, cause, origin: None }.store(tx).await.map(drop)
 }
 
+/// Tells whoever waits for its answer that none will come. `how` goes on from its name.
+pub(crate) async fn excuse_departed(tx: &Tx, agent: &Agent, workspace: WorkspaceId, how: &str) -> Result<()> {
+    for request in inbox::open_requests(tx, Party::Agent(agent.id), workspace).await? {
+        if request.address == agent.name {
+            tell_sender(tx, &request, format!("{} {how}, and has not answered.", agent.name)).await?;
+        }
+    }
+    Ok(())
+}
+
+/// For news about a task, it is the task's owner who hears.
+pub(super) async fn tell_sender(tx: &Tx, message: &Message, content: String) -> Result<()> {
+    let reader = match message.sender_id {
+        Some(Party::Agent(id)) => Some(Reader::Agent(agents::get(tx, id).await?)),
+        _ => people::by_ids(tx, &[message.person_id]).await?.pop().map(Reader::Person),
+    };
+    let Some(Address { label, readers, .. }) = reader.map(Address::from) else { return Ok(()) };
+    let (reply_to_id, content) = (Set(Some(message.id)), Set(content));
+    let row = ActiveModel { reply_to_id, content, ..notice(message.workspace_id, message.person_id, label) };
+    Post { row, readers: &readers, urge: Urge::Waits, cause: None, origin: None }.store(tx).await.map(drop)
+}
+
 /// All of a message from Muster but its content.
-pub(super) fn notice(workspace: WorkspaceId, person: PersonId, address: String) -> ActiveModel {
+fn notice(workspace: WorkspaceId, person: PersonId, address: String) -> ActiveModel {
     ActiveModel {
         workspace_id: Set(workspace),
         sender: Set(SERVER.into()),

@@ -5,10 +5,8 @@ use sea_orm::ActiveValue::Set;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, PaginatorTrait, QueryFilter, QueryOrder, QuerySelect};
 use serde::{Deserialize, Serialize};
 
-use super::address::Reader;
 use super::delivery::{self, ActiveModel, Column, Entity};
-use super::post::{self, Post, Urge};
-use super::{Kind, Message, Party, by_ids, inbox, record, reply_if_there};
+use super::{Kind, Message, Party, by_ids, inbox, post, record, reply_if_there};
 use crate::agents::{self, Agent};
 use crate::events::{self, About};
 use crate::jobs::{self, Job, Lane};
@@ -142,23 +140,8 @@ impl AnswerMail {
         jobs::enqueue(tx, &self).await
     }
 
-    /// For news about a task, it is the task's owner who hears.
     async fn tell_sender(self, tx: &Tx, message: &Message, what: &str) -> Result<()> {
-        let (address, reader) = match message.sender_id {
-            Some(Party::Agent(id)) => {
-                agents::get(tx, id).await.map(|agent| (agent.name.clone(), Reader::Agent(agent)))?
-            }
-            _ => match people::by_ids(tx, &[message.person_id]).await?.pop() {
-                Some(person) => (person.username.clone(), Reader::Person(person)),
-                None => return Ok(()),
-            },
-        };
-        let row = record::ActiveModel {
-            reply_to_id: Set(Some(message.id)),
-            content: Set(format!("{} {what}", agents::get(tx, self.0).await?.name)),
-            ..post::notice(self.1, message.person_id, address)
-        };
-        Post { row, readers: &[reader], urge: Urge::Waits, cause: None, origin: None }.store(tx).await.map(drop)
+        post::tell_sender(tx, message, format!("{} {what}", agents::get(tx, self.0).await?.name)).await
     }
 
     fn reader(self) -> Party {

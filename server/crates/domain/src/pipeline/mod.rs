@@ -43,7 +43,7 @@ use crate::tasks::{self, Changes, Priority, Stage, Status, Task, claims};
 use crate::{Actor, Error, Result, TaskId, Tx};
 
 /// How often work goes back to its agent before a person is asked. Lower asks needlessly, higher burns money.
-const MAX_REWORKS: i32 = 5;
+pub(crate) const MAX_REWORKS: i32 = 5;
 
 /// Says that a worker is on the task, which had been queued or waiting.
 pub async fn take_up(tx: &Tx, id: TaskId) -> Result<Task> {

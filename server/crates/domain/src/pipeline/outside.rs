@@ -10,9 +10,10 @@ use serde::{Deserialize, Serialize};
 use super::{
     AdvanceTask, Beginning, Pack, Plan, add_feedback, begin_work, in_stage, rank, save_work, set_activity, submit_plan,
 };
+use crate::agents::silence::AwaitClaim;
 use crate::events::{self, About};
 use crate::input::{self, Field};
-use crate::messages::{self, Urge};
+use crate::messages::{self, Kind, Urge, inbox};
 use crate::tasks::{self, Changes, Stage, Status, Task};
 use crate::workspaces::Workspace;
 use crate::{Actor, Db, Error, Json, Result, TaskId, Tx, agents, jobs, workspaces};
@@ -32,8 +33,8 @@ pub enum Change {
 pub async fn hand_in(tx: &Tx, actor: &Actor, id: TaskId, summary: &str, change: Option<Change>) -> Result<Task> {
     let (task, summary) = (tasks::own(tx, actor, id).await?, SUMMARY.required(summary)?);
     let (agent, workspace) = (agents::of_task(tx, &task).await?, workspaces::get(tx, task.workspace_id).await?);
-    messages::forget_cause(tx, agent.id, workspace.id).await?;
-    // It was sent all of its feedback as that came.
+    finish_work(tx, actor, &task).await?;
+    // It has read all of its feedback.
     let (feedback, requesters) = (Set(None), Set(task.requesters_with(actor.person())));
     tasks::change(tx, id, Changes { feedback, requesters, ..Default::default() }).await?;
     let change = match change {
@@ -125,16 +126,41 @@ pub(super) async fn divert(tx: &Tx, task: &Task, stage: Stage) -> Result<Option<
     let reason = format!("Waiting for {} to claim it.", agent.name);
     let task = tasks::move_to(tx, task, Status::Assigned, stage, Some(reason)).await?;
     let news = task.feedback.as_ref().map(|news| format!("{news}\n\n")).unwrap_or_default();
-    let content = format!("{news}It is yours to work on. Call task_claim with task {}.", task.id);
+    let content = format!("{news}{}", call_to_claim(task.id));
+    AwaitClaim(task.id).if_absent(tx, &agent).await?;
     Box::pin(messages::notify(tx, agent, &task, Urge::Waits, content)).await.map(|()| Some(task))
 }
 
 /// Does nothing unless the task's agent is outside.
-pub(crate) async fn tell(tx: &Tx, task: &Task, what: String) -> Result<()> {
+pub(crate) async fn tell(tx: &Tx, task: &Task, urge: Urge, what: String) -> Result<()> {
     match agents::by_ids(tx, task.agent_id.as_slice()).await?.pop().filter(agents::Agent::is_outside) {
-        Some(agent) => Box::pin(messages::notify(tx, agent, task, Urge::Waits, what)).await,
+        Some(agent) => Box::pin(messages::notify(tx, agent, task, urge, what)).await,
         None => Ok(()),
     }
+}
+
+/// The claim itself tells the agent all that Muster's call to claim the task did.
+pub(crate) async fn begin_claimed(tx: &Tx, agent: &Actor, task: &Task) -> Result<()> {
+    let notices = inbox::unread_notices(tx, agent.party(), task).await?.into_iter();
+    let calls = notices.filter(|notice| notice.content.ends_with(&call_to_claim(task.id))).map(|notice| notice.id);
+    inbox::mark_read(tx, agent, task.workspace_id, Some(&calls.collect::<Vec<_>>())).await?;
+    messages::forget_cause_if_outside(tx, agent, task.workspace_id).await
+}
+
+/// Refuses to let the agent end its work while it has yet to read what a person has said of it.
+pub(crate) async fn finish_work(tx: &Tx, agent: &Actor, task: &Task) -> Result<()> {
+    let notices = inbox::unread_notices(tx, agent.party(), task).await?;
+    if let Some(unread) = notices.iter().rfind(|notice| notice.kind == Kind::Direct) {
+        let next = format!("Act on it, call mark_read with the id {}, and then hand in again.", unread.id);
+        return Err(Error::Conflict(format!(
+            "Nothing was handed in, since you have yet to read this:\n{unread}\n{next}"
+        )));
+    }
+    messages::forget_cause_if_outside(tx, agent, task.workspace_id).await
+}
+
+fn call_to_claim(task: TaskId) -> String {
+    format!("It is yours to work on. Call task_claim with task {task}.")
 }
 
 pub(crate) async fn forget_hand_in(tx: &Tx, task: TaskId) -> Result<()> {

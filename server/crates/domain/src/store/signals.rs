@@ -6,6 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tokio::sync::{Notify, broadcast, watch};
 
+use crate::WorkspaceId;
 use crate::events::{Event, Progress, Writing};
 use crate::messages::Party;
 
@@ -20,6 +21,8 @@ pub(crate) enum Signal {
     Event(Event),
     Progress(Progress),
     Mail(Party),
+    /// One that has no agent may have become ready.
+    FreeTask(WorkspaceId),
 }
 
 pub(crate) struct Signals {
@@ -28,6 +31,7 @@ pub(crate) struct Signals {
     pub events: broadcast::Sender<Event>,
     pub progress: broadcast::Sender<Progress>,
     pub writing: broadcast::Sender<Writing>,
+    pub free_tasks: broadcast::Sender<WorkspaceId>,
     access_changes: AtomicU64,
     /// One for each reader, so that a message wakes nobody else.
     mail: Mutex<HashMap<Party, watch::Sender<()>>>,
@@ -41,6 +45,7 @@ impl Signals {
             events: broadcast::Sender::new(BACKLOG),
             progress: broadcast::Sender::new(BACKLOG),
             writing: broadcast::Sender::new(BACKLOG),
+            free_tasks: broadcast::Sender::new(BACKLOG),
             access_changes: AtomicU64::new(0),
             mail: Mutex::default(),
         }
@@ -64,6 +69,7 @@ impl Signals {
             Signal::AccessChanged => drop(self.access_changes.fetch_add(1, Ordering::SeqCst)),
             Signal::Event(event) => drop(self.events.send(event)),
             Signal::Progress(progress) => drop(self.progress.send(progress)),
+            Signal::FreeTask(workspace) => drop(self.free_tasks.send(workspace)),
             Signal::Mail(reader) => drop(self.mail().get(&reader).map(|bell| bell.send(()))),
         }
     }

@@ -8,6 +8,7 @@ use crate::events::{self, About};
 use crate::input::{self, Field, abridge};
 use crate::money::caps;
 use crate::search::Index;
+use crate::store::Signal;
 use crate::workspaces::Workspace;
 use crate::{
     Actor, ConversationId, Db, Error, Json, Result, Right, TaskId, Tx, WorkspaceId, agents, messages, paths, receipts,
@@ -55,13 +56,9 @@ pub async fn delegate(
     new: NewTask,
     at_work_on: Option<TaskId>,
 ) -> Result<Task> {
-    let reporter = agents::get(tx, actor.as_agent()?).await?;
-    let cause = if reporter.is_outside() {
-        messages::forget_cause(tx, reporter.id, workspace).await.map(|()| None)?
-    } else {
-        messages::cause_of(tx, actor, workspace, at_work_on).await?
-    };
-    let reported = Changes { reporter_id: Set(Some(reporter.id)), cause: Set(Json(cause)), ..Default::default() };
+    messages::forget_cause_if_outside(tx, actor, workspace).await?;
+    let cause = Set(Json(messages::cause_of(tx, actor, workspace, at_work_on).await?));
+    let reported = Changes { reporter_id: Set(Some(actor.as_agent()?)), cause, ..Default::default() };
     start(tx, new.insert(tx, actor, workspace, reported).await?).await
 }
 
@@ -117,6 +114,7 @@ async fn start(tx: &Tx, task: Task) -> Result<Task> {
     if task.agent_id.is_some() || task.feature_branch.is_some() {
         waiting::start_or_wait(tx, task).await
     } else {
+        tx.signal(Signal::FreeTask(task.workspace_id));
         Ok(task)
     }
 }

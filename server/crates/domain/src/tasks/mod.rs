@@ -17,8 +17,8 @@ mod stage;
 mod steer;
 mod waiting;
 
-pub use assignment::{assign, claim};
-pub(crate) use assignment::{hand_back, hand_back_all};
+pub use assignment::{assign, await_free, claim};
+pub(crate) use assignment::{hand_back, hand_back_all, hand_back_claim};
 use chrono::Utc;
 pub use counts::{DayOfWork, StatusCounts, counts, throughput};
 pub use create::{NewTask, create, delegate, revert};

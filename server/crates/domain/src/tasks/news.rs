@@ -1,6 +1,6 @@
 //! What the agents around a task hear of it.
 
-use super::{Status, Task};
+use super::{Stage, Status, Task};
 use crate::chats::{self, literal, quoted};
 use crate::messages::{self, Urge, waking};
 use crate::pipeline::outside;
@@ -21,8 +21,15 @@ pub(super) async fn tell_reporter(tx: &Tx, by: Option<&Actor>, task: &Task, urge
     }
 }
 
-/// For a task that has stopped or ended. People hear of that through its chat messages.
+/// For a task that has stopped, has ended or waits for its approval. People hear of that through its chat messages.
 pub(super) async fn follow_move(tx: &Tx, before: &Task, task: &Task) -> Result<()> {
+    if task.stage == Stage::Approval && before.stage != Stage::Approval {
+        let what = "It has passed all but its approval. A person decides on that, which may take hours.";
+        if task.reporter_id.is_some() && task.reporter_id != task.agent_id {
+            tell_reporter(tx, None, task, Urge::Waits, what.into()).await?;
+        }
+        return outside::tell(tx, task, Urge::Waits, what.into()).await;
+    }
     if before.status == task.status || !(task.status.has_ended() || task.status == Status::Blocked) {
         return Ok(());
     }
@@ -35,5 +42,5 @@ pub(super) async fn follow_move(tx: &Tx, before: &Task, task: &Task) -> Result<(
         tell_reporter(tx, None, task, Urge::Wakes, format!("{}{result}", what.trim_end())).await?;
     }
     // It knows of its own answer.
-    if task.answer.is_none() { outside::tell(tx, task, what.trim_end().into()).await } else { Ok(()) }
+    if task.answer.is_none() { outside::tell(tx, task, Urge::Waits, what.trim_end().into()).await } else { Ok(()) }
 }

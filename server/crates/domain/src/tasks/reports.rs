@@ -4,7 +4,7 @@ use super::steer::{interrupt, unended};
 use super::{Stage, Status, Task, assign, get, news, seen_by};
 use crate::events::{self, About};
 use crate::input::Field;
-use crate::messages::{self, Urge};
+use crate::messages::{self, Message, Party, Urge, inbox};
 use crate::pipeline::{self, outside};
 use crate::receipts::{self, Verdict};
 use crate::{Actor, Db, Error, Result, Right, TaskId, Tx, agents, comments};
@@ -46,7 +46,7 @@ pub async fn report(tx: &Tx, actor: &Actor, id: TaskId, update: Update) -> Resul
         (None, Some(reason), None) => {
             let reason = format!("{} cannot go on: {}", actor.name(), REASON.required(&reason)?);
             let task = own(tx, actor, id).await?;
-            pipeline::tell_agent(tx, id, "You said that you could not go on. A person has had you try again.".into())
+            pipeline::tell_agent(tx, id, "You said that you could not go on. You are asked to try again.".into())
                 .await?;
             interrupt(tx, &task).await?;
             pipeline::block(tx, id, reason).await
@@ -90,7 +90,12 @@ async fn add_note(tx: &Tx, actor: &Actor, task: &Task, note: &str, verdict: Opti
     let words = format!("{name} {opinion} the work. That passes no stage, and sends nothing back.\n\n{note}");
     comments::note(tx, task.id, name, &words).await?;
     events::record(tx, About::Task(task), "review.noted", actor, format!("{opinion} {label}, as a colleague")).await?;
-    outside::tell(tx, task, words.clone()).await?;
+    let requests = inbox::open_requests(tx, actor.party(), task.workspace_id).await?;
+    let by_its_agent = |request: &&Message| request.sender_id == task.agent_id.map(Party::Agent);
+    match requests.iter().filter(by_its_agent).find(|request| request.task_id == Some(task.id)) {
+        Some(request) => messages::reply_if_there(tx, actor, task.workspace_id, request.id, words.clone()).await?,
+        None => outside::tell(tx, task, Urge::Waits, words.clone()).await?,
+    }
     if task.reporter_id == task.agent_id && task.reporter_id.is_some() {
         return Ok(());
     }
@@ -112,7 +117,7 @@ async fn hand_in_result(tx: &Tx, actor: &Actor, task: Task, result: String) -> R
         return Err(Error::Conflict(format!("#{} {fault}.", task.id)));
     }
     if agent.is_outside() {
-        messages::forget_cause(tx, agent.id, task.workspace_id).await?;
+        outside::finish_work(tx, actor, &task).await?;
     }
     pipeline::answer(tx, &task, actor.name(), result).await
 }

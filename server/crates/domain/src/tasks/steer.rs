@@ -6,6 +6,7 @@ use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to, s
 use crate::approvals::{Approval, COMMENT};
 use crate::events::{self, About};
 use crate::input::Field;
+use crate::messages::Urge;
 use crate::pipeline::{self, AdvanceTask, outside};
 use crate::{
     Actor, Db, Error, Json, Result, Right, TaskId, Tx, agents, approvals, comments, jobs, money, receipts, workspaces,
@@ -95,7 +96,7 @@ pub(crate) async fn send_to_agent(tx: &Tx, actor: &Actor, task: &Task, words: &s
     match Delivery::to(task, approvals::pending_for(tx, &[id]).await?.first()) {
         Delivery::Later => change(tx, id, Changes { stage: Set(back), ..Default::default() }).await?,
         Delivery::NextTurn => {
-            outside::tell(tx, task, format!("{} says:\n\n{words}", actor.name())).await?;
+            outside::tell(tx, task, Urge::Steers, format!("{} says:\n\n{words}", actor.name())).await?;
             jobs::wake(tx, &AdvanceTask(id)).await?
         }
         Delivery::Restart => {

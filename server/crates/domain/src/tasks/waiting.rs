@@ -10,6 +10,7 @@ use sea_orm::ActiveValue::Set;
 use super::{Changes, Stage, Status, Task, change, claims, get, graph, move_to};
 use crate::agents::{self, Role};
 use crate::events::{self, About, SERVER};
+use crate::store::Signal;
 use crate::{Db, Result, TaskId, Tx, pipeline, workspaces};
 
 /// How the reason starts when a task is blocked by one that it depends on.
@@ -66,6 +67,7 @@ async fn look(tx: &Tx, mut task: Task) -> Result<Task> {
             (None, false) => Some("It has no agent, and no subtask left. Assign it, or add one."),
             (None, true) => None,
         };
+        tx.signal(Signal::FreeTask(task.workspace_id));
         return wait(tx, task, reason.map(Into::into)).await;
     }
     if let Some(lost) = needed.iter().find(|other| is_lost(other.status)) {

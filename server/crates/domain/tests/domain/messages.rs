@@ -23,7 +23,7 @@ impl Fixture {
         let token = &tokens::authenticate(self.db(), secret.expose_secret()).await.unwrap();
         let wanted = Registration { name: name.into(), role: "coder".into(), capabilities: vec!["Rust".into()] };
         write_with!(self.store, [token], |tx| presence::register(tx, token, wanted)).unwrap();
-        presence::caller(&self.store, token, None).await.unwrap()
+        presence::caller(&self.store, token, None, "send_message").await.unwrap()
     }
 }
 
