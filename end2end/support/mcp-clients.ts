@@ -8,6 +8,7 @@ import { StreamableHTTPClientTransport as OldHttp } from "@modelcontextprotocol/
 import { ResourceUpdatedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 
 import { BINARY } from "./muster.ts";
+import { textOf } from "./outsider.ts";
 
 export const ERAS = ["2025-11-25", "2026-07-28"] as const;
 export const TRANSPORTS = ["HTTP", "stdio"] as const;
@@ -60,10 +61,7 @@ export class Teammate {
 
   /** Returns what the tool says, and throws if that is a failure. */
   async call(name: string, input: object = {}): Promise<string> {
-    const result = await this.#connection.client.callTool({ name, arguments: { ...input, handle: this.#handle } });
-    const text = (result.content as { text: string }[]).map((block) => block.text).join();
-    if (result.isError) throw new Error(`${name} failed: ${text}`);
-    return text;
+    return textOf(await this.#connection.client.callTool({ name, arguments: { ...input, handle: this.#handle } }));
   }
 
   /** Waits for a message with this text. */

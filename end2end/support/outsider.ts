@@ -11,12 +11,14 @@ export type Outsider = (tool: string, input?: Record<string, unknown>) => Promis
 export async function connect(url: string, headers: Record<string, string>): Promise<Outsider> {
   const client = new Client({ name: "outsider", version: "1" });
   await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } }));
-  return async (name, input = {}) => {
-    const { content, isError } = await client.callTool({ name, arguments: input });
-    const text = (content as { text: string }[]).map((part) => part.text).join("\n");
-    if (isError) throw new Error(text);
-    return text;
-  };
+  return async (name, input = {}) => textOf(await client.callTool({ name, arguments: input }));
+}
+
+/** What a tool says. A failure is thrown. */
+export function textOf({ content, isError }: Record<string, unknown>): string {
+  const text = (content as { text: string }[]).map((part) => part.text).join("\n");
+  if (isError) throw new Error(text);
+  return text;
 }
 
 export async function createAgentToken(api: Api, workspaceId: string, name: string): Promise<string> {

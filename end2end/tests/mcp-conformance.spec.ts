@@ -7,6 +7,7 @@ import type { AddressInfo } from "node:net";
 import path from "node:path";
 
 import { test as base, expect } from "../support/fixtures.ts";
+import { createAgentToken } from "../support/outsider.ts";
 
 const MODULES = path.join(import.meta.dirname, "../node_modules");
 /** The suite needs Node 22. */
@@ -30,9 +31,7 @@ const SCENARIOS = {
 
 const test = base.extend<{ url: string }>({
   url: async ({ api }, use) => {
-    const workspace = await api.createWorkspace({ name: "Shop" });
-    const create = `mutation { createAgentToken(workspaceId: ${workspace}, name: "suite") { token } }`;
-    const { token } = await api.ask<{ token: string }>(create);
+    const token = await createAgentToken(api, await api.createWorkspace({ name: "Shop" }), "suite");
     const proxy = createServer((asked, answer) => {
       const headers = [...asked.rawHeaders, "authorization", `Bearer ${token}`];
       const passed = request(`${api.origin}/mcp`, { method: asked.method, headers }, (answered) => {

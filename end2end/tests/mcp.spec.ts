@@ -2,6 +2,7 @@
 
 import { expect, test } from "../support/fixtures.ts";
 import { connect, ERAS, Teammate, TRANSPORTS } from "../support/mcp-clients.ts";
+import { createAgentToken } from "../support/outsider.ts";
 import { CHECK, OLD_GREETING } from "../support/repository.ts";
 
 const PATCH = `--- a/greeting.txt\n+++ b/greeting.txt\n@@ -1 +1 @@\n-${OLD_GREETING}\n+Welcome.\n`;
@@ -16,8 +17,7 @@ for (const era of ERAS) {
       site,
     }) => {
       const workspace = await api.createWorkspace({ name: "Shop", repoUrl: shop.folder, checkCommand: CHECK });
-      const create = `mutation { createAgentToken(workspaceId: ${workspace}, name: "laptop") { token } }`;
-      const connection = await connect(era, transport, site, (await api.ask<{ token: string }>(create)).token);
+      const connection = await connect(era, transport, site, await createAgentToken(api, workspace, "laptop"));
       const { client, notices } = connection;
       const [board, messages] = [page, await page.context().newPage()];
       await Promise.all([board.goto(`${site}/w/shop`), messages.goto(`${site}/messages`)]);

@@ -3,7 +3,7 @@
 import { hydration, pageHeading } from "../support/browser.ts";
 import { expect, test } from "../support/fixtures.ts";
 import { expectGoodLooks, expectToFitPhone } from "../support/looks.ts";
-import { PAGES } from "../support/pages.ts";
+import { PAGES } from "../support/pages/index.ts";
 
 /** A page may cut a long list, but not to fewer rows than this. */
 const SHORTEST_LIST = 5;
